@@ -1,0 +1,1 @@
+"""Derive, prove and cross-check rates in statistics and learning theory."""
