@@ -1,0 +1,112 @@
+"""From SymPy expressions to terms, and back."""
+
+from collections.abc import Callable
+from functools import lru_cache
+
+import sympy
+from gmpy2 import mpq
+from sympy import Expr, S, Symbol
+
+from boundcalc.errors import Undecided
+from boundcalc.kernel import algebra, constants, scalars
+from boundcalc.kernel.scalars import Constant, Ratio, Scalar
+from boundcalc.kernel.signs import ANY, NONNEGATIVE, POSITIVE, Signs
+from boundcalc.kernel.terms import Atom, Term
+
+_FUNCTIONS: dict[type, Callable[..., Term]] = {
+    sympy.Add: lambda *terms: algebra.total(terms),
+    sympy.Mul: algebra.product,
+    sympy.Pow: algebra.varying_power,
+    sympy.log: lambda x, *base: algebra.quotient(algebra.log(x), algebra.log(*base)) if base else algebra.log(x),
+    sympy.exp: algebra.exp,
+    sympy.Abs: algebra.absolute,
+    sympy.Max: lambda *terms: algebra.extremum("max", terms),
+    sympy.Min: lambda *terms: algebra.extremum("min", terms),
+    sympy.floor: algebra.floor,
+    sympy.ceiling: lambda x: -algebra.floor(-x),
+    sympy.factorial: algebra.factorial,
+    sympy.binomial: algebra.binomial,
+}
+
+
+@lru_cache(maxsize=8192)
+def to_term(formula: Expr, parameters: frozenset[Symbol]) -> Term:
+    """The normal form, equal to the formula wherever `domain.conditions` hold."""
+    if formula.is_Rational:
+        return Term.constant(mpq(formula.p, formula.q))
+    if formula.is_Symbol:
+        possible = POSITIVE if formula.is_positive else NONNEGATIVE if formula.is_nonnegative else ANY
+        name = f"{formula.name}#{formula.dummy_index}" if formula.is_Dummy else formula.name
+        integer = bool(formula.assumptions0.get("integer"))
+        if formula in parameters:
+            return Term.constant(constants.parameter(name, possible, integer))
+        return algebra.symbol(name, possible, integer)
+    if formula is S.Exp1 or formula is S.Pi:
+        return Term.constant(constants.PI if formula is S.Pi else constants.exp(scalars.ONE))
+    if (function := _FUNCTIONS.get(type(formula))) is None:
+        raise Undecided(f"the prover cannot work with {formula if formula.is_Atom else type(formula).__name__}")
+    try:
+        return function(*[to_term(argument, parameters) for argument in formula.args])
+    except ZeroDivisionError:
+        raise Undecided("the formula divides by zero or takes the logarithm of zero") from None
+
+
+_TO_SYMPY: dict[str, Callable[..., Expr]] = {
+    "sum": lambda x: x,
+    "log": sympy.log,
+    "exp": sympy.exp,
+    "abs": lambda x: sympy.Abs(x, evaluate=False),
+    "max": lambda *args: sympy.Max(*args, evaluate=False),
+    "min": lambda *args: sympy.Min(*args, evaluate=False),
+    "floor": sympy.floor,
+    "power": sympy.Pow,
+    "factorial": sympy.factorial,
+    "binomial": sympy.binomial,
+}
+
+
+def from_term(term: Term) -> Expr:
+    """A term as a SymPy expression. The argument of a logarithm is wrapped in `Abs` unless it cannot be negative."""
+    return sympy.Add(
+        *(
+            sympy.Mul(from_scalar(c), *(_from_atom(atom) ** from_scalar(k) for atom, k in monomial.powers))
+            for monomial, c in term.items
+        )
+    )
+
+
+@lru_cache(maxsize=4096)
+def from_scalar(scalar: Scalar) -> Expr:
+    if type(scalar) is not Ratio:
+        return sympy.Rational(int(scalar.numerator), int(scalar.denominator))
+    return scalar.at(_from_constant, from_scalar)
+
+
+def _from_constant(g: Constant) -> Expr:
+    if g.kind == "parameter":
+        return _symbol(g.args[0], g.signs, g.integer)
+    first, *rest = [*map(from_scalar, g.args)] or [None]
+    if first is None:
+        return S.Pi
+    if g.kind in ("log", "power") and scalars.evident_signs(g.args[0]) & ~NONNEGATIVE:
+        first = _TO_SYMPY["abs"](first)
+    return _TO_SYMPY[g.kind](first, *rest)
+
+
+def _from_atom(atom: Atom) -> Expr:
+    if atom.kind == "symbol":
+        return _symbol(*atom.args)
+    if atom.kind not in _TO_SYMPY:
+        return Symbol("theta", positive=True)  # the bounded factor of Stirling's or Taylor's formula
+    first, *rest = map(from_term, atom.inner)
+    if atom.kind in ("log", "power") and atom.inner[0].signs & ~NONNEGATIVE:
+        first = _TO_SYMPY["abs"](first)
+    return _TO_SYMPY[atom.kind](first, *rest)
+
+
+def _symbol(name: str, possible: Signs, integer: bool) -> Symbol:
+    flags = {"integer": True} if integer else {}
+    if possible != ANY or not integer:
+        flags[{POSITIVE: "positive", NONNEGATIVE: "nonnegative", ANY: "real"}[possible]] = True
+    stem, _, index = name.rpartition("#")
+    return sympy.Dummy(stem, dummy_index=int(index), **flags) if stem and index.isdigit() else Symbol(name, **flags)
