@@ -25,21 +25,21 @@ def is_evidently_positive(formula: Expr) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def conditions(formula: Expr) -> tuple[Relation, ...]:
+def conditions(formula: Expr, assumed: bool = False) -> tuple[Relation, ...]:
     """What must hold for the formula to be a real number, innermost first and without the evident.
 
-    These suffice. They are also needed, except that a power whose exponent is symbolic and not evidently
-    positive is asked for a positive base. The bodies of sums and integrals are left to those who close them.
+    A power with a symbolic exponent needs a base that is not negative. 0^0 counts as undefined in a claim,
+    but is not ruled out by an `assumed` formula. The bodies of sums and integrals are left to those who close them.
     """
     if formula.is_Atom:
         return ()
     if isinstance(formula, sympy.Sum | sympy.Integral):
-        return tuple(c for limit in formula.limits for end in limit[1:] for c in conditions(end))
-    inner = [condition for part in formula.args for condition in conditions(part)]
-    return tuple(dict.fromkeys((*inner, *_own_conditions(formula))))
+        return tuple(c for limit in formula.limits for end in limit[1:] for c in conditions(end, assumed))
+    inner = [condition for part in formula.args for condition in conditions(part, assumed)]
+    return tuple(dict.fromkeys((*inner, *_own_conditions(formula, assumed))))
 
 
-def _own_conditions(formula: Expr) -> Iterator[Relation]:
+def _own_conditions(formula: Expr, assumed: bool) -> Iterator[Relation]:
     if formula.func is sympy.binomial:
         top, bottom = formula.args
         if not is_evidently_positive(bottom):
@@ -50,15 +50,19 @@ def _own_conditions(formula: Expr) -> Iterator[Relation]:
         argument := formula.args[0]
     ):
         if formula.is_Pow:
-            yield from _power_conditions(argument, formula.args[1])
+            yield from _power_conditions(argument, formula.args[1], assumed)
         else:
             yield Relation(argument, ">" if formula.func is sympy.log else ">=", S.Zero)
 
 
-def _power_conditions(base: Expr, exponent: Expr) -> Iterator[Relation]:
+def _power_conditions(base: Expr, exponent: Expr, assumed: bool) -> Iterator[Relation]:
     value = _rational(exponent)
     if value is None:
-        yield Relation(base, ">=" if is_evidently_positive(exponent) else ">", S.Zero)
+        if assumed and all(symbol.is_integer for symbol in exponent.free_symbols) and exponent.free_symbols:
+            raise Undecided("a base that may be negative is raised to an integer symbol")
+        yield Relation(base, ">=", S.Zero)
+        if not (assumed or is_evidently_positive(exponent)):
+            yield Relation(sympy.Max(base, exponent, evaluate=False), ">", S.Zero)
     elif value.denominator != 1:
         yield Relation(base, ">=" if value > 0 else ">", S.Zero)
     elif value < 0:

@@ -104,7 +104,8 @@ class Ratio:
     @cached_property
     def all_constants(self) -> tuple[Constant, ...]:
         """The constants, and those inside them."""
-        inner = (g for outer in self.constants for a in outer.args if type(a) is Ratio for g in a.all_constants)
+        parts = (a for g in self.constants for a in (*g.args, g.root and g.root[1]))
+        inner = (g for part in parts if type(part) is Ratio for g in part.all_constants)
         return tuple(sorted({*self.constants, *inner}))
 
     @cached_property
@@ -114,13 +115,13 @@ class Ratio:
     @cached_property
     def signs(self) -> Signs:
         """The signs that are evident from the coefficients."""
-        return signs.times(_evident(self.numerator), _evident(self.denominator) & NONZERO)
+        return signs.times(polynomial_signs(self.numerator), polynomial_signs(self.denominator) & NONZERO)
 
     @cached_property
     def divisors(self) -> frozenset[Scalar]:
         """The denominators, here or inside a constant, that are not evidently nonzero."""
         inner = (a.divisors for g in self.constants for a in g.args if type(a) is Ratio)
-        own = [quotient(self.denominator, UNIT)] if _evident(self.denominator) & signs.ZERO else []
+        own = [quotient(self.denominator, UNIT)] if polynomial_signs(self.denominator) & signs.ZERO else []
         return frozenset(own).union(*inner)
 
     @cached_property
@@ -141,10 +142,7 @@ class Ratio:
 
 
 def polynomial_at(polynomial: Polynomial, value: Callable[[Constant], Any], number: Callable[[Any], Any]) -> Any:
-    return sum(
-        math.prod((value(g) if k == 1 else value(g) ** k for g, k in powers), start=number(c))
-        for powers, c in polynomial
-    )
+    return sum(math.prod((value(g) for g, k in powers for _ in range(k)), start=number(c)) for powers, c in polynomial)
 
 
 def evident_signs(scalar: Scalar) -> Signs:
@@ -176,7 +174,7 @@ def whole_power(base: Scalar, exponent: int) -> Scalar:
         return base**exponent
     if abs(exponent) > MAX_DEGREE:
         raise Undecided("a power of the parameters is too high to work with")
-    return math.prod([base if exponent > 0 else base.inverse] * abs(exponent), start=ONE)
+    return math.prod([base if exponent >= 0 else base.inverse] * abs(exponent), start=ONE)
 
 
 def quotient(numerator: Polynomial, denominator: Polynomial) -> Scalar:
@@ -266,8 +264,8 @@ def powers_signs(powers: Powers, of: Callable[[Constant], Signs] = lambda g: g.s
     return result
 
 
-def _evident(polynomial: Polynomial) -> Signs:
-    return signs.total(signs.times(signs.of(c), powers_signs(powers)) for powers, c in polynomial)
+def polynomial_signs(polynomial: Polynomial, of: Callable[[Constant], Signs] = lambda g: g.signs) -> Signs:
+    return signs.total(signs.times(signs.of(c), powers_signs(powers, of)) for powers, c in polynomial)
 
 
 def _factor(polynomial: Polynomial) -> tuple[Any, list[tuple[Ratio, int]]]:

@@ -1,0 +1,87 @@
+"""Certificates of order claims, and their checker."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from boundcalc import deadline
+from boundcalc.derivation import Context, Relation
+from boundcalc.kernel.branch import Branch, require
+from boundcalc.kernel.claim import Goal, goals, premises
+from boundcalc.kernel.lemmas import LEMMAS
+from boundcalc.kernel.region import Region
+from boundcalc.kernel.scalars import Ratio, Scalar
+from boundcalc.kernel.signs import EACH, ZERO
+from boundcalc.kernel.terms import Atom, Term
+
+
+class Refutation(NamedTuple):
+    """An instance of a lemma, and a refutation of each of its cases."""
+
+    lemma: str
+    args: tuple[Any, ...]
+    cases: tuple[Refutation, ...]
+
+
+class Split(NamedTuple):
+    """A proof for each sign of a scalar: positive, negative and zero."""
+
+    scalar: Scalar
+    cases: tuple[Proof, ...]
+
+
+class Cell(NamedTuple):
+    """A refutation for each goal of the claim, good throughout a region of the parameters."""
+
+    refutations: tuple[Refutation, ...]
+
+
+class Empty(NamedTuple):
+    """No values of the parameters are left."""
+
+
+Proof = Split | Cell | Empty
+
+
+def check(proof: Proof, relation: Relation | None, context: Context) -> bool:
+    """Re-check a proof against the user's own formulas, and raise if it fails. Return whether it rests on Z3."""
+    return _check(proof, list(goals(relation, context)), Region(premises(context).conditions))
+
+
+def _check(proof: Proof, wanted: Sequence[Goal], region: Region) -> bool:
+    if isinstance(proof, Split):
+        require(type(proof.scalar) is Ratio and len(proof.cases) == len(EACH), "a split leaves out a case")
+        cases = zip(EACH, proof.cases, strict=True)
+        return True in [_check(case, wanted, region.where(proof.scalar, sign)) for sign, case in cases]
+    if isinstance(proof, Empty):
+        require(region.is_empty(), "a case of the parameters is left out")
+    else:
+        check_cell(proof, wanted, region)
+    return region.used_z3
+
+
+def check_cell(cell: Cell, wanted: Sequence[Goal], region: Region) -> None:
+    require(len(cell.refutations) == len(wanted), "a part of the claim is left out")
+    for refutation, goal in zip(cell.refutations, wanted, strict=True):
+        root = Branch(region.sign)
+        root.add((*goal.given, goal.denial))
+        pending = [(refutation, root)]
+        while pending:
+            deadline.check()
+            step, branch = pending.pop()
+            require(all(region.sign(d) != ZERO for d in _divisors(step.args)), "a step divides by zero")
+            cases = LEMMAS[step.lemma](branch, *step.args)
+            require(len(cases) == len(step.cases), "a split leaves out a case")
+            for statements, continuation in zip(cases, step.cases, strict=True):
+                child = branch if len(cases) == 1 else branch.copy()
+                child.add(statements)
+                pending.append((continuation, child))
+
+
+def _divisors(argument: object) -> Iterator[Scalar]:
+    if isinstance(argument, tuple):
+        for part in argument:
+            yield from _divisors(part)
+    elif isinstance(argument, Term | Atom | Ratio):
+        yield from sorted(argument.divisors, key=str)

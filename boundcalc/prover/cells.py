@@ -1,0 +1,136 @@
+"""From proofs at sample points to proofs for all values of the parameters.
+
+The kernel replays a refutation with symbolic parameters. The signs that it asks for mark out the cell in which the
+refutation is good, and the rest of the region is covered in the same way.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import TypeVar
+
+from boundcalc.derivation import Context, Relation
+from boundcalc.errors import Undecided
+from boundcalc.kernel.branch import Rejected
+from boundcalc.kernel.claim import Goal, goals, premises
+from boundcalc.kernel.proof import Cell, Empty, Proof, Split, check_cell
+from boundcalc.kernel.region import Region
+from boundcalc.kernel.scalars import Constant, Ratio, Scalar
+from boundcalc.kernel.signs import EACH, Signs
+from boundcalc.kernel.translate import to_term
+from boundcalc.prover.sampling import Point, points, sample
+from boundcalc.prover.search import Search
+
+MAX_CELLS = 200
+
+Label = TypeVar("Label")
+Splits = list[tuple[Scalar, Signs]]
+
+
+class Probe(Region):
+    """A region that settles an open sign by narrowing itself to the side on which a point lies."""
+
+    def __init__(self, region: Region, point: Point) -> None:
+        super().__init__(region.conditions)
+        self._point = point
+        self.splits: Splits = []
+
+    def _settle(self, factor: Ratio) -> Signs:
+        if (sign := self.evident(factor)) not in EACH:
+            sign = self._point.sign(factor)
+            self.splits.append((factor, sign))
+        return sign
+
+
+class Cover:
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.region = Region(premises(context).conditions)
+        self.parameters: list[Constant] = [
+            to_term(p, context.parameters).offset.constants[0] for p in context.parameters
+        ]
+        self._cells = iter(range(MAX_CELLS))
+
+    def prove(self, relation: Relation | None) -> Proof:
+        """A proof throughout the region, checked by the kernel cell by cell. Raises Undecided if none is found."""
+        wanted = list(goals(relation, self.context))
+
+        def prove_in(region: Region) -> Proof:
+            if (point := self.sample(region)) is None:
+                return Empty()
+            if (found := self.attempt(wanted, region, point)) is None:
+                raise Undecided("no proof was found")
+            return _around(region, found[1], found[0], prove_in)
+
+        return prove_in(self.region)
+
+    def sample(self, region: Region) -> Point | None:
+        if next(self._cells, None) is None:
+            raise Undecided("the parameters split into too many regimes")
+        return sample(region, self.parameters)
+
+    def attempt(self, wanted: Sequence[Goal], region: Region, point: Point) -> tuple[Cell, Splits] | None:
+        """Refutations found at a point, and the signs that bound their cell."""
+        refutations = []
+        with suppress(Rejected, Undecided, ZeroDivisionError):
+            for goal in wanted:
+                if (refutation := Search(goal, point).run()) is None:
+                    return None
+                refutations.append(refutation)
+            cell, probe = Cell(tuple(refutations)), Probe(region, point)
+            check_cell(cell, wanted, probe)
+            return cell, probe.splits
+        return None
+
+    def partition(self, relation: Relation) -> Iterator[tuple[Region, bool]]:
+        """Cells that cover the region, each with whether the relation is proved in it."""
+        wanted = list(goals(relation, self.context))
+        denials = [list(goals(negation, self.context)) for negation in relation.negations()]
+        return self.cells(lambda region, point: self._verdict(wanted, denials, region, point))
+
+    def cells(self, judge: Callable[[Region, Point], tuple[Label, Splits]]) -> Iterator[tuple[Region, Label]]:
+        """Cells that cover the region, given a way to label the cell around a point."""
+        pending = [self.region]
+        while pending:
+            region = pending.pop()
+            if (point := self.sample(region)) is not None:
+                label, splits = judge(region, point)
+                for scalar, sign in splits:
+                    pending += [region.where(scalar, other) for other in EACH if other != sign]
+                    region = region.where(scalar, sign)
+                yield region, label
+
+    def _verdict(
+        self, wanted: list[Goal], denials: list[list[Goal]], region: Region, point: Point
+    ) -> tuple[bool, Splits]:
+        for goal_list in (wanted, *denials):
+            if found := self.attempt(goal_list, region, point):
+                return goal_list is wanted, found[1]
+        if self.parameters:
+            for other in self._spread(region, point):
+                if found := self.attempt(wanted, region, other):
+                    return True, found[1]
+        return False, []
+
+    def _spread(self, region: Region, tried: Point) -> list[Point]:
+        """Further points: the corners of a sample of the region, and its simplest members."""
+        found = list(islice(points(region, self.parameters), 200))
+        corners = [
+            pick(found, key=lambda p, g=g: p.values[g]) for g in sorted(self.parameters) for pick in (min, max) if found
+        ]
+        simple = sorted(found, key=lambda p: sum(x.denominator * 4 + x.numerator for x in p.values.values()))
+        distinct = {tuple(p.values.items()): p for p in (*corners[:6], *simple[:3]) if p.values != tried.values}
+        return list(distinct.values())
+
+
+def _around(
+    region: Region, splits: Sequence[tuple[Scalar, Signs]], cell: Cell, elsewhere: Callable[[Region], Proof]
+) -> Proof:
+    if not splits:
+        return cell
+    (scalar, sign), *rest = splits
+    cases = [
+        _around(region.where(scalar, s), rest, cell, elsewhere) if s == sign else elsewhere(region.where(scalar, s))
+        for s in EACH
+    ]
+    return Split(scalar, tuple(cases))

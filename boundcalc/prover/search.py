@@ -1,0 +1,148 @@
+"""The search for a refutation at one point of the parameters: depth first, with backjumping.
+
+It is not trusted. Lemmas are applied as the tasks propose them, and those that a refutation does not use are dropped.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from boundcalc import deadline
+from boundcalc.errors import Undecided
+from boundcalc.kernel.branch import Branch, Fact, Rejected, Row, Statement, Unsigned
+from boundcalc.kernel.claim import Goal
+from boundcalc.kernel.lemmas import LEMMAS, Cases
+from boundcalc.kernel.proof import Refutation
+from boundcalc.kernel.signs import EACH, OF_RELATION
+from boundcalc.kernel.terms import Atom
+from boundcalc.prover.linear import Programs
+from boundcalc.prover.refinements import REFINEMENTS
+from boundcalc.prover.sampling import Point
+from boundcalc.prover.tableau import Instance, Tableau, has_logs
+
+MAX_PROGRAMS = 4000
+MAX_ROWS = 1500
+
+
+class Closed(NamedTuple):
+    refutation: Refutation
+    uses: set[Statement]
+
+
+class Applied(NamedTuple):
+    instance: Instance
+    cases: Cases  # without what the branch knew already
+    read: set[Statement]
+
+
+class Search:
+    def __init__(self, goal: Goal, point: Point) -> None:
+        self._programs = Programs(point)
+        self._budget = MAX_PROGRAMS
+        self._root = Tableau(Branch(point.sign))
+        self._root.add([*_relevant(goal.given, goal.denial), goal.denial])
+        if goal.denial.op in OF_RELATION:
+            self._root.done.add("exact goal")
+        self.open_rows: Sequence[Row] = ()  # of the branch that could not be closed
+
+    def run(self) -> Refutation | None:
+        closed = self._close(self._root)
+        return closed.refutation if closed else None
+
+    def _close(self, tableau: Tableau) -> Closed | None:
+        chain: list[Applied] = []
+        closed = None
+        while closed is None:
+            step = self._run_tasks(tableau, chain) or self._decide(tableau)
+            if step is not None:
+                if (closed := self._split(tableau, step)) is None:
+                    return None
+            elif not tableau.tasks:
+                self.open_rows = tableau.rows
+                return None
+        for step in reversed(chain):
+            if not closed.uses.isdisjoint(step.cases[0]):
+                closed = _joined(step, [closed])
+        return closed
+
+    def _apply(self, tableau: Tableau, instance: Instance) -> Applied:
+        branch = tableau.branch
+        branch.read = read = set()
+        cases = LEMMAS[instance[0]](branch, *instance[1:])
+        branch.read = set()
+        return Applied(instance, [[s for s in case if s not in branch.statements] for case in cases], read)
+
+    def _run_tasks(self, tableau: Tableau, chain: list[Applied]) -> Applied | None:
+        """Apply the lemmas with one case, until a task proposes one with none or several."""
+        while tableau.tasks:
+            deadline.check()
+            task = tableau.tasks.pop()
+            try:
+                for instance in task[0](tableau, *task[1:]):
+                    if instance in tableau.done:
+                        continue
+                    step = self._apply(tableau, instance)
+                    tableau.done.add(instance)
+                    if len(step.cases) != 1:
+                        tableau.tasks.append(task)  # to be taken up again in each case
+                        return step
+                    chain.append(step)
+                    tableau.add(step.cases[0])
+            except Unsigned as missing:
+                tableau.waiting.append((task, missing.atom))
+            except (Rejected, Undecided, ZeroDivisionError):
+                continue
+        return None
+
+    def _decide(self, tableau: Tableau) -> Applied | None:
+        """Close the branch, split it on a sign, or plan more tasks."""
+        self._budget -= 1
+        if self._budget < 0 or len(tableau.rows) > MAX_ROWS:
+            raise Undecided("the claim splits into too many cases")
+        if (rows := self._programs.contradiction(tableau.rows)) is not None:
+            return Applied(("contradiction", rows), [], {row for row, _ in rows})
+        if tableau.waiting:
+            atom = min((_innermost(tableau.branch, atom) for _, atom in tableau.waiting), key=lambda a: len(a.key))
+            return self._apply(tableau, ("sign", atom))
+        for refinement, limit in REFINEMENTS:
+            if (rounds := tableau.rounds.get(refinement, 0)) < limit:
+                for task in list(refinement(tableau, self._programs)):
+                    tableau.plan(*task)
+                if tableau.tasks:
+                    tableau.rounds[refinement] = rounds + 1
+                    break
+        return None
+
+    def _split(self, tableau: Tableau, step: Applied) -> Closed | None:
+        closures = []
+        for i, case in enumerate(step.cases):
+            child = tableau.copy() if i + 1 < len(step.cases) else tableau
+            child.add(case)
+            closed = self._close(child)
+            if closed is None or closed.uses.isdisjoint(case):
+                return closed
+            closures.append(closed)
+        return _joined(step, closures)
+
+
+def _joined(step: Applied, closures: Sequence[Closed]) -> Closed:
+    uses = step.read.union(*(closed.uses.difference(case) for closed, case in zip(closures, step.cases, strict=True)))
+    return Closed(Refutation(step.instance[0], step.instance[1:], tuple(c.refutation for c in closures)), uses)
+
+
+def _innermost(branch: Branch, atom: Atom) -> Atom:
+    """The atom, or one inside it whose sign may settle its own."""
+    if atom.kind in ("sum", "max", "min", "power") and not any(map(has_logs, atom.inner)):
+        for inner, _ in (power for term in atom.inner for power in term.powers):
+            if branch.possible(inner) not in EACH:
+                return _innermost(branch, inner.args[0] if inner.kind == "abs" else inner)
+    return atom
+
+
+def _relevant(facts: Sequence[Fact], denial: Fact) -> list[Fact]:
+    """The facts that are linked to the denial through shared variables."""
+    linked, size = set(denial.left.symbols | denial.right.symbols), 0
+    symbols = [fact.left.symbols | fact.right.symbols for fact in facts]
+    while len(linked) > size:
+        size = len(linked)
+        linked.update(*(own for own in symbols if not own.isdisjoint(linked)))
+    return [fact for fact, own in zip(facts, symbols, strict=True) if own <= linked or not linked]
