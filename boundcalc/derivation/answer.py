@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
@@ -70,6 +70,6 @@ class Answer:
     witness: Mapping[Symbol, Expr] = field(default_factory=dict)  # formulas in t, parameters first
     repair: tuple[Relation, ...] = ()  # further assumptions under which a refuted claim is proved
     notes: tuple[Sentence, ...] = ()
-    steps: tuple[Step, ...] = ()
+    steps: Sequence[Step] = ()
     extra: Mapping[str, object] = field(default_factory=dict)
     seconds: float = 0.0
