@@ -1,0 +1,104 @@
+"""O, o, Omega, omega and Theta: terms that turn an equation into an order relation."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import sympy
+from sympy import Add, Expr, Function, Mul, S
+
+from boundcalc.derivation import Op, Relation
+from boundcalc.errors import Undecided
+from boundcalc.syntax.nodes import add, is_visibly_nonnegative, multiply, node, subtract
+from boundcalc.syntax.spelling import ORDER_NAME
+
+if TYPE_CHECKING:
+    from boundcalc.syntax.parser import Parser
+
+_MEANING: dict[str, Op] = {"O": "<~", "o": "<<", "Omega": ">~", "omega": ">>", "Theta": "~~"}
+_SIGNS_BEFORE = {"<~": ("<=", "<", "<~"), "<<": ("<=", "<", "<~"), ">~": (">=", ">", ">~"), ">>": (">=", ">", ">~")}
+
+
+class OrderTerm(Function):  # type: ignore[misc]
+    """`O(size)` and its kin. The second argument is the name as typed, such as `Otilde_p`."""
+
+    @property
+    def letter(self) -> str:
+        return self._part("letter")
+
+    @property
+    def hides_logs(self) -> bool:
+        return "tilde" in self._part("marks")
+
+    @property
+    def subscript(self) -> str:
+        return self._part("subscript")
+
+    def _part(self, group: str) -> str:
+        match = ORDER_NAME.fullmatch(self.args[1].name)
+        return (match and match[group]) or ""
+
+
+def order_term(parser: Parser, name: str) -> Expr | None:
+    """The order term, if that is what the name before this bracket starts."""
+    match = ORDER_NAME.fullmatch(name)
+    if not match or (match["subscript"] and match["letter"] not in "Oo" and match["subscript"].isdigit()):
+        return None
+    parser.has_order_term = True
+    return node(OrderTerm, parser.group(), sympy.core.symbol.Str(name))
+
+
+def _split(side: Expr) -> tuple[Expr, list[OrderTerm], bool]:
+    """A side as its ordinary part, the order terms added to it, and whether one of those is subtracted."""
+    ordinary, terms, subtracted = [], [], False
+    for term in Add.make_args(side):
+        factors = Mul.make_args(term)
+        inner = [factor for factor in factors if isinstance(factor, OrderTerm)]
+        others = [factor for factor in factors if not isinstance(factor, OrderTerm)]
+        negative = bool(inner) and others[:1] == [S.NegativeOne]
+        if len(inner) > 1 or any(part.has(OrderTerm) for part in (*others, *(found.args[0] for found in inner))):
+            raise Undecided("order notation is understood only as a whole side, or as a term added to one")
+        if inner:
+            scaled = multiply(*map(_size, others[negative:]), inner[0].args[0])
+            terms.append(node(OrderTerm, scaled, inner[0].args[1]))
+            subtracted |= negative
+        else:
+            ordinary.append(term)
+    return add(*ordinary) if ordinary else S.Zero, terms, subtracted
+
+
+def _size(formula: Expr) -> Expr:
+    return formula if is_visibly_nonnegative(formula) else node(sympy.Abs, formula)
+
+
+def order_relation(left: Expr, sign: str, right: Expr) -> tuple[Relation, list[OrderTerm]]:
+    """What `left = ... O(...)` says, read from left to right; and its order terms."""
+    (start, before, _), (main, terms, subtracted) = _split(left), _split(right)
+    letters = {term.letter for term in terms}
+    if not terms or (len(letters) > 1 and letters != {"O", "o"}) or (len(terms) > 1 and not letters <= {"O", "o"}):
+        raise Undecided("order notation reads from left to right, with one kind of term on the right")
+    op = _MEANING[min(letters)]
+    if sign not in ("=", r"\in", *_SIGNS_BEFORE.get(op, ("~~",))):
+        raise Undecided(f"'{sign}' before {min(letters)}(...) has no agreed meaning")
+    size = add(*(term.args[0] for term in terms))
+    if before:
+        return _between_classes(start, before, main, op, size), [*before, *terms]
+    if op in ("<~", "<<"):
+        one_sided = main is not S.Zero and sign not in ("=", r"\in")
+        gap = subtract(start, main)
+        return Relation(gap if one_sided else _size(gap), op, size), terms
+    if subtracted and sign != "=":
+        raise Undecided(f"'{sign}' before a subtracted {min(letters)}(...) has no agreed meaning")
+    return Relation(subtract(main, start) if subtracted else subtract(start, main), op, size), terms
+
+
+def _between_classes(start: Expr, before: list[OrderTerm], main: Expr, op: Op, size: Expr) -> Relation:
+    """`O(a) = O(b)`: whatever the left side stands for, the right side covers it."""
+    letters = {term.letter for term in before}
+    sizes = [term.args[0] for term in before]
+    if op in ("<~", "<<") and letters <= {"O", "o", "Theta"}:
+        gap = [] if start == main else [_size(subtract(start, main))]
+        return Relation(add(*gap, *sizes), "<~" if letters == {"o"} and not gap else op, size)
+    if start == main == 0 and len(before) == 1 and (letters == {"Theta"} or _MEANING[min(letters)] == op == ">~"):
+        return Relation(sizes[0], op, size)
+    raise Undecided("the order terms on the two sides are of different kinds")
