@@ -143,6 +143,12 @@ def logarithms(branch: Branch, fact: Fact) -> Cases:
 
 
 @lemma
+def dichotomy(branch: Branch, term: Term) -> Cases:
+    """A term is bounded above, or tends to infinity."""
+    return [[_bounded(term)], [_falls(-term)]]
+
+
+@lemma
 def size(branch: Branch, term: Term) -> Cases:
     """A term and its logarithm are both bounded above, or both tend to infinity."""
     value, order = branch.size(term), branch.log(term, exact=False)
@@ -170,9 +176,17 @@ def summands(branch: Branch, term: Term) -> Cases:
 
 @lemma
 def largest(branch: Branch, term: Term) -> Cases:
-    """A sum that cannot cancel is of the order of one of its summands."""
-    order = branch.log(term, exact=False)
-    return [[_bounded(order - branch.log(part, exact=False))] for part in _summands(branch, term)]
+    """A sum of k terms that cannot cancel is at most k times one of them."""
+    parts = _summands(branch, term)
+    share = branch.log(term) - algebra.log(number(len(parts)))
+    return [[Row(share - branch.log(part), "<=")] for part in parts]
+
+
+@lemma
+def means(branch: Branch, a: Term, b: Term) -> Cases:
+    """2*sqrt(a*b) <= a + b."""
+    _log_ratio(branch, a, b)
+    return [[Row(algebra.power(product(a, b, number(4)), HALF) - a - b, "<=")]]
 
 
 def _log_ratio(branch: Branch, a: Term, b: Term) -> Term:
@@ -214,6 +228,12 @@ def expansion(branch: Branch, term: Term) -> Cases:
 def taylor(branch: Branch, term: Term, pivots: Sequence[tuple[Atom, Term]], order: int) -> Cases:
     """Taylor's formula, with Lagrange's remainder."""
     return [_has_sign(term - series.expanded(branch, term, dict(pivots), order), ZERO)]
+
+
+@lemma
+def taylor_of_logarithms(branch: Branch, term: Term, inverted: int, order: int) -> Cases:
+    """Taylor's formula for each log(r) in a term: in powers of r - 1 or, if `inverted`, of 1/r - 1."""
+    return [_has_sign(term - series.expanded_logarithms(branch, term, bool(inverted), order), ZERO)]
 
 
 # Functions
@@ -278,6 +298,14 @@ def integer(branch: Branch, atom: Atom) -> Cases:
     """An integer that is not zero is at least 1 in size."""
     require(atom.is_integer, "not an integer")
     return [[Fact(ONE, "<=", branch.size(atom.term))]]
+
+
+@lemma
+def next_integer(branch: Branch, fact: Fact) -> Cases:
+    """Integers that differ do so by at least 1."""
+    branch.recall(fact)
+    require(fact.op == "<" and fact.left.is_integer and fact.right.is_integer, "not a strict relation of integers")
+    return [[Fact(fact.left + ONE, "<=", fact.right)]]
 
 
 @lemma

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from boundcalc import deadline
 from boundcalc.derivation import Context, Relation
-from boundcalc.kernel.branch import Branch, require
+from boundcalc.errors import Undecided
+from boundcalc.kernel.branch import Branch, Rejected, require
 from boundcalc.kernel.claim import Goal, goals, premises
 from boundcalc.kernel.lemmas import LEMMAS
 from boundcalc.kernel.region import Region
@@ -45,8 +46,11 @@ Proof = Split | Cell | Empty
 
 
 def check(proof: Proof, relation: Relation | None, context: Context) -> bool:
-    """Re-check a proof against the user's own formulas, and raise if it fails. Return whether it rests on Z3."""
-    return _check(proof, list(goals(relation, context)), Region(premises(context).conditions))
+    """Re-check a proof against the user's own formulas, or raise Rejected. Return whether it rests on Z3."""
+    try:
+        return _check(proof, list(goals(relation, context)), Region(premises(context).conditions))
+    except (TypeError, ValueError, AttributeError, LookupError, ArithmeticError, Undecided) as error:
+        raise Rejected(f"a step does not apply ({error})") from error
 
 
 def _check(proof: Proof, wanted: Sequence[Goal], region: Region) -> bool:

@@ -9,7 +9,7 @@ import math
 import zlib
 from collections.abc import Callable, Iterable
 from functools import cached_property, lru_cache
-from typing import Any, TypeAlias
+from typing import Any, ClassVar, TypeAlias
 from weakref import WeakValueDictionary
 
 import flint
@@ -35,7 +35,7 @@ class Constant:
     A root carries the relation `self ** degree == radicand`.
     """
 
-    _interned: WeakValueDictionary[str, Constant] = WeakValueDictionary()
+    _interned: ClassVar[WeakValueDictionary[str, Constant]] = WeakValueDictionary()
 
     def __init__(self, key: str, kind: str, args: tuple[Any, ...], possible: Signs, integer: bool) -> None:
         self.key, self.kind, self.args, self.signs, self.integer = key, kind, args, possible, integer
@@ -54,7 +54,7 @@ class Constant:
 class Ratio:
     """A quotient of coprime polynomials in constants, with a monic denominator."""
 
-    _interned: WeakValueDictionary[tuple[Polynomial, Polynomial], Ratio] = WeakValueDictionary()
+    _interned: ClassVar[WeakValueDictionary[tuple[Polynomial, Polynomial], Ratio]] = WeakValueDictionary()
 
     def __init__(self, numerator: Polynomial, denominator: Polynomial) -> None:
         self.numerator, self.denominator = numerator, denominator

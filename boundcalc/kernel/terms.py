@@ -20,7 +20,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 from weakref import WeakValueDictionary
 
 from boundcalc.kernel import scalars, signs
@@ -29,7 +29,7 @@ from boundcalc.kernel.signs import ANY, NONNEGATIVE, POSITIVE, Signs
 
 
 class Atom:
-    _interned: WeakValueDictionary[tuple[str, tuple[Any, ...]], Atom] = WeakValueDictionary()
+    _interned: ClassVar[WeakValueDictionary[tuple[str, tuple[Any, ...]], Atom]] = WeakValueDictionary()
 
     def __init__(self, kind: str, args: tuple[Any, ...]) -> None:
         self.kind, self.args = kind, args
@@ -95,7 +95,7 @@ class Atom:
 
 
 class Monomial:
-    _interned: WeakValueDictionary[tuple[tuple[Atom, Scalar], ...], Monomial] = WeakValueDictionary()
+    _interned: ClassVar[WeakValueDictionary[tuple[tuple[Atom, Scalar], ...], Monomial]] = WeakValueDictionary()
 
     def __init__(self, powers: tuple[tuple[Atom, Scalar], ...]) -> None:
         self.powers = powers
@@ -103,7 +103,7 @@ class Monomial:
         self.lone: Atom | None = powers[0][0] if len(powers) == 1 and powers[0][1] == 1 else None
         self.is_log = self.lone is not None and self.lone.kind == "log"
         self.is_sum = self.lone is not None and self.lone.kind == "sum"
-        self.is_positive = all([atom.signs == POSITIVE for atom, _ in powers])
+        self.is_positive = all(atom.signs == POSITIVE for atom, _ in powers)
 
     @classmethod
     def of(cls, factors: Iterable[tuple[Atom, Scalar]]) -> Monomial:
@@ -196,6 +196,11 @@ class Term:
     @property
     def is_constant(self) -> bool:
         return not self.items or self.items[-1][0] is UNIT
+
+    @cached_property
+    def is_logarithmic(self) -> bool:
+        """Whether it is linear in logarithms, like the logarithm of a product of powers."""
+        return all(monomial.is_log or monomial is UNIT for monomial, _ in self.items)
 
     @property
     def offset(self) -> Scalar:

@@ -10,7 +10,7 @@ from sympy import Expr, S, Symbol
 from boundcalc.errors import Undecided
 from boundcalc.kernel import algebra, constants, scalars
 from boundcalc.kernel.scalars import Constant, Ratio, Scalar
-from boundcalc.kernel.signs import ANY, NONNEGATIVE, POSITIVE, Signs
+from boundcalc.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, POSITIVE, Signs
 from boundcalc.kernel.terms import Atom, Term
 
 _FUNCTIONS: dict[type, Callable[..., Term]] = {
@@ -65,11 +65,11 @@ _TO_SYMPY: dict[str, Callable[..., Expr]] = {
 }
 
 
-def from_term(term: Term) -> Expr:
-    """A term as a SymPy expression. The argument of a logarithm is wrapped in `Abs` unless it cannot be negative."""
+def from_term(term: Term, signs_of: Callable[[Atom], Signs] = lambda atom: atom.signs) -> Expr:
+    """A term as a SymPy expression. Absolute values are written where the signs of the atoms leave a need."""
     return sympy.Add(
         *(
-            sympy.Mul(from_scalar(c), *(_from_atom(atom) ** from_scalar(k) for atom, k in monomial.powers))
+            sympy.Mul(from_scalar(c), *(_from_atom(atom, signs_of) ** from_scalar(k) for atom, k in monomial.powers))
             for monomial, c in term.items
         )
     )
@@ -93,15 +93,17 @@ def _from_constant(g: Constant) -> Expr:
     return _TO_SYMPY[g.kind](first, *rest)
 
 
-def _from_atom(atom: Atom) -> Expr:
+def _from_atom(atom: Atom, signs_of: Callable[[Atom], Signs]) -> Expr:
     if atom.kind == "symbol":
         return _symbol(*atom.args)
     if atom.kind not in _TO_SYMPY:
         return Symbol("theta", positive=True)  # the bounded factor of Stirling's or Taylor's formula
-    first, *rest = map(from_term, atom.inner)
-    if atom.kind in ("log", "power") and atom.inner[0].signs & ~NONNEGATIVE:
-        first = _TO_SYMPY["abs"](first)
-    return _TO_SYMPY[atom.kind](first, *rest)
+    first, *rest = (from_term(term, signs_of) for term in atom.inner)
+    if atom.kind in ("log", "abs", "power"):
+        inner = atom.args[0]
+        possible = signs_of(inner) if type(inner) is Atom else inner.signs
+        first = first if not possible & NEGATIVE else -first if not possible & POSITIVE else _TO_SYMPY["abs"](first)
+    return first if atom.kind == "abs" else _TO_SYMPY[atom.kind](first, *rest)
 
 
 def _symbol(name: str, possible: Signs, integer: bool) -> Symbol:

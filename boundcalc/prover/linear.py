@@ -4,8 +4,9 @@ The search lets huge numbers stand for the infinite ones. That can lose a proof 
 conflict are worked out again with symbolic parameters, and the kernel checks them.
 """
 
+from collections import deque
 from collections.abc import Hashable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from gmpy2 import mpq
 
@@ -23,10 +24,19 @@ INFINITE = mpq(2) ** 384
 _LARGE_CONSTANT = "the constant of O(1)"
 
 
+class _Direction(NamedTuple):
+    """A solution of the leading parts of some rows."""
+
+    values: dict[Hashable, Any]
+    meets: set[Row]
+
+
 class Programs:
     def __init__(self, point: Point) -> None:
         self._point = point
         self._whole, self._leading = Simplex(), Simplex()
+        self._directions: deque[_Direction] = deque(maxlen=48)
+        self.effort = 0  # the rows of all the programs that were solved
         self._constraints: dict[Row, Constraint] = {}
         self._homogeneous: dict[Hashable, Constraint] = {}
 
@@ -41,6 +51,7 @@ class Programs:
 
     def contradiction(self, rows: Sequence[Row]) -> Weighted | None:
         """Rows with weights that add up to a contradiction. If there are none, a model is kept."""
+        self.effort += len(rows)
         for row in rows:
             if row not in self._constraints:
                 bound = _BOUNDS[row.kind] - self._point.value(row.term.offset)
@@ -56,6 +67,9 @@ class Programs:
         All is divided by `size`, so that what is smaller becomes zero. With an `order`, `size` is infinite.
         """
         negligible = [*smaller, order, ONE] if order is not None else smaller
+        if any(self._fits(known, rows, size, negligible) for known in reversed(self._directions)):
+            return None
+        self.effort += len(rows)
         constraints = [self._leading_part(row, row.term, row.kind == "bounded") for row in rows]
         constraints += [self._leading_part((term, sign), term.scaled(sign)) for term in negligible for sign in _SIGNS]
         constraints.append(self._leading_part((ONE, _SIGNS[1]), -ONE))
@@ -64,6 +78,7 @@ class Programs:
             constraints.append(self._leading.at_most([(_LARGE_CONSTANT, mpq(1))], mpq(0), _LARGE_CONSTANT))
         conflict = self._leading.solve(constraints)
         if conflict is None:
+            self._directions.append(_Direction(self._leading.solution(), set(rows)))
             return None
         conflict = sorted((item for item in conflict if item[0] != _LARGE_CONSTANT), key=lambda x: x[0] is not None)
         terms = [-size if r is None else r.term if type(r) is Row else r[0].scaled(r[1]) for r, _ in conflict]
@@ -74,6 +89,22 @@ class Programs:
         signed = [(r[0], weight * r[1]) for r, weight in weights if type(r) is tuple]
         own = sum((weight for term, weight in signed if term == order), scalars.ZERO)
         return tuple(w for w in weights if type(w[0]) is Row), tuple(w for w in signed if w[0] != order), own
+
+    def _fits(self, direction: _Direction, rows: Sequence[Row], size: Term, negligible: Sequence[Term]) -> bool:
+        """Whether an earlier solution shows again that there is no such bound."""
+        values, value = direction.values, self._point.value
+
+        def at(term: Term) -> Any:
+            return sum([value(c) * values[m] for m, c in term.items if m in values])
+
+        if at(size) <= 0 or any(map(at, negligible)) or (ONE in negligible and _LARGE_CONSTANT in values):
+            return False
+        for row in rows:
+            if row not in direction.meets:
+                if at(row.term) > (values.get(_LARGE_CONSTANT, 0) if row.kind == "bounded" else 0):
+                    return False
+                direction.meets.add(row)
+        return True
 
     def _leading_part(self, reason: Hashable, term: Term, bounded: bool = False) -> Constraint:
         if (constraint := self._homogeneous.get(reason)) is None:

@@ -15,12 +15,12 @@ from boundcalc.kernel.proof import Refutation
 from boundcalc.kernel.signs import EACH, OF_RELATION
 from boundcalc.kernel.terms import Atom
 from boundcalc.prover.linear import Programs
-from boundcalc.prover.refinements import REFINEMENTS
+from boundcalc.prover.model import Model
+from boundcalc.prover.refinements import refine
 from boundcalc.prover.sampling import Point
 from boundcalc.prover.tableau import Instance, Tableau, has_logs
 
-MAX_PROGRAMS = 4000
-MAX_ROWS = 1500
+MAX_EFFORT = 80_000  # rows of linear programs; sums and maxima alone, which are cheap, get ten times as many
 
 
 class Closed(NamedTuple):
@@ -37,11 +37,10 @@ class Applied(NamedTuple):
 class Search:
     def __init__(self, goal: Goal, point: Point) -> None:
         self._programs = Programs(point)
-        self._budget = MAX_PROGRAMS
         self._root = Tableau(Branch(point.sign))
         self._root.add([*_relevant(goal.given, goal.denial), goal.denial])
-        if goal.denial.op in OF_RELATION:
-            self._root.done.add("exact goal")
+        left, op, right = goal.denial
+        self._claimed = left - right if op in OF_RELATION else None
         self.open_rows: Sequence[Row] = ()  # of the branch that could not be closed
 
     def run(self) -> Refutation | None:
@@ -76,6 +75,7 @@ class Search:
         while tableau.tasks:
             deadline.check()
             task = tableau.tasks.pop()
+            tableau.depth = tableau.depths[task]
             try:
                 for instance in task[0](tableau, *task[1:]):
                     if instance in tableau.done:
@@ -95,21 +95,15 @@ class Search:
 
     def _decide(self, tableau: Tableau) -> Applied | None:
         """Close the branch, split it on a sign, or plan more tasks."""
-        self._budget -= 1
-        if self._budget < 0 or len(tableau.rows) > MAX_ROWS:
+        if self._programs.effort > MAX_EFFORT * (1 if any(tableau.depths.values()) else 10):
             raise Undecided("the claim splits into too many cases")
         if (rows := self._programs.contradiction(tableau.rows)) is not None:
             return Applied(("contradiction", rows), [], {row for row, _ in rows})
         if tableau.waiting:
-            atom = min((_innermost(tableau.branch, atom) for _, atom in tableau.waiting), key=lambda a: len(a.key))
-            return self._apply(tableau, ("sign", atom))
-        for refinement, limit in REFINEMENTS:
-            if (rounds := tableau.rounds.get(refinement, 0)) < limit:
-                for task in list(refinement(tableau, self._programs)):
-                    tableau.plan(*task)
-                if tableau.tasks:
-                    tableau.rounds[refinement] = rounds + 1
-                    break
+            task, atom = min(tableau.waiting, key=lambda waiting: len(waiting[1].key))
+            tableau.depth = tableau.depths[task]
+            return self._apply(tableau, ("sign", _innermost(tableau.branch, atom)))
+        refine(Model(tableau, self._programs, self._claimed))
         return None
 
     def _split(self, tableau: Tableau, step: Applied) -> Closed | None:

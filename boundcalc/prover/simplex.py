@@ -55,6 +55,11 @@ class Simplex:
         """Its value in the last solution."""
         return self._values.get(self._unknowns.get(variable, -1), _ZERO)
 
+    def solution(self) -> dict[Hashable, Number]:
+        """The variables that are not zero in the last solution."""
+        values, slacks = self._values, self._definitions
+        return {name: values[u] for name, u in self._unknowns.items() if u not in slacks and values[u]}
+
     def solve(self, constraints: Iterable[Constraint]) -> Conflict | None:
         """Find a solution, or return a minimal conflict."""
         lower: dict[int, Constraint] = {}

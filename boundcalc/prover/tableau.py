@@ -23,20 +23,24 @@ class Tableau:
     def __init__(self, branch: Branch) -> None:
         self.branch = branch
         self.rows: list[Row] = []
+        self.limits: list[Term] = []  # the logarithms of the ratios in the order relations
         self.exact: list[Fact] = []
         self.tasks: list[Task] = []
         self.waiting: list[tuple[Task, Atom]] = []
         self.done: set[Any] = set()  # tasks, instances, and what has been looked at
         self.values: list[Monomial] = []  # those that stand in rows, other than logarithms
         self.forms: dict[Term, tuple[Term, Term]] = {}  # terms known by value and by order: |term| and log|term|
+        self.zeros: list[Term] = []  # would-be forms that vanish on this branch
         self.sums: list[Term] = []  # that cannot cancel
         self.atoms: list[Atom] = []
-        self.logarithms: dict[Monomial, Term] = {}  # of powers, factorials and binomials, in simpler atoms
+        self.logarithms: dict[Monomial, list[Term]] = {}  # what a logarithm may be, in simpler atoms
         self.rounds: dict[Callable[..., Any], int] = {}
+        self.depths: dict[Any, int] = {}  # of tasks, forms and atoms: how many guesses led to each
+        self.depth = 0  # of the task in hand
 
     def copy(self) -> Tableau:
         other = copy.copy(self)
-        other.__dict__ = {name: part.copy() for name, part in vars(self).items()}
+        other.__dict__ = {name: part if name == "depth" else part.copy() for name, part in vars(self).items()}
         return other
 
     def is_new(self, item: Any) -> bool:
@@ -48,6 +52,7 @@ class Tableau:
     def plan(self, *task: Any) -> None:
         if self.is_new(task):
             self.tasks.append(task)
+            self.depths[task] = self.depth
 
     def add(self, statements: Iterable[Statement]) -> None:
         for statement in statements:
@@ -59,6 +64,8 @@ class Tableau:
                 self.plan(state_fact, statement)
             elif type(statement) is Signed:
                 self.plan(describe, statement.atom)
+                if statement.sign == ZERO:
+                    self.plan(form, statement.atom.term)
                 self.tasks += [task for task, atom in self.waiting]
                 self.waiting = []
 
@@ -85,7 +92,10 @@ class Tableau:
         """Positive or zero terms a and b with term = a - b. The lone logarithms stay together."""
         pieces = term.summands
         if has_logs(term):
-            pieces = [*(p for p in pieces if not is_logarithmic(p)), algebra.total(filter(is_logarithmic, pieces))]
+            pieces = [
+                *(p for p in pieces if not p.is_logarithmic),
+                algebra.total(p for p in pieces if p.is_logarithmic),
+            ]
         signed = [(piece, self.branch.sign(piece)) for piece in pieces]
         a, b = (algebra.total(piece for piece, s in signed if s == sign) for sign in (POSITIVE, NEGATIVE))
         return a, -b
@@ -93,11 +103,6 @@ class Tableau:
 
 def has_logs(term: Term) -> bool:
     return any(monomial.is_log for monomial, _ in term.items)
-
-
-def is_logarithmic(term: Term) -> bool:
-    """Whether it is linear in logarithms, like the logarithm of a product of powers."""
-    return all(monomial.is_log or monomial is UNIT for monomial, _ in term.items)
 
 
 def normalised(term: Term) -> Term:
@@ -113,8 +118,11 @@ def instance(tableau: Tableau, *lemma: Any) -> Iterator[Instance]:
 
 def state_fact(tableau: Tableau, fact: Fact) -> Iterator[Instance]:
     left, op, right = fact
+    if op == "<" and left and right and left.is_integer and right.is_integer:
+        yield "next_integer", fact
+        return
     if op in OF_RELATION:
-        if op == "!=" or (is_logarithmic(left) and is_logarithmic(right)):
+        if op == "!=" or (left.is_logarithmic and right.is_logarithmic):
             yield "values", fact
             return
         shift = [(m, -c) for side in (left, right) for m, c in side.items if _is_subtracted(tableau, side, m, c)]
@@ -125,25 +133,34 @@ def state_fact(tableau: Tableau, fact: Fact) -> Iterator[Instance]:
             tableau.exact.append(fact)
         if not (left and right) or has_logs(left) or has_logs(right) or (left - right).is_constant:
             yield "values", fact
+    count = len(tableau.rows)
     yield "logarithms", fact
+    if op not in OF_RELATION and not tableau.depth:
+        tableau.limits += [row.term for row in tableau.rows[count:]]
 
 
 def _is_subtracted(tableau: Tableau, side: Term, monomial: Monomial, c: Any) -> bool:
-    return monomial.is_positive and tableau.branch.scalar_sign(c) == NEGATIVE and not is_logarithmic(side)
+    return monomial.is_positive and tableau.branch.scalar_sign(c) == NEGATIVE and not side.is_logarithmic
 
 
 def describe(tableau: Tableau, atom: Atom) -> Iterator[Instance]:
     """The lemmas that tie an atom to its parts."""
     if tableau.is_new(atom):
         tableau.atoms.append(atom)
+        tableau.depths[atom] = tableau.depth
     if atom.kind == "sum":
         tableau.plan(describe_sum, atom.term)
     elif atom.kind not in ("symbol", "log", "exp", "abs"):
         yield "definition", atom
         if atom.kind in ("factorial", "binomial") or (atom.kind == "power" and _is_nonzero(tableau, atom.inner[0])):
-            tableau.logarithms[Atom.of("log", atom).monomial] = logarithm(tableau.branch, atom)
+            tableau.logarithms[_log_of(atom.term)] = [logarithm(tableau.branch, atom)]
     if atom.is_integer and atom.kind in ("symbol", "floor", "sum") and _is_nonzero(tableau, atom.term):
         yield "integer", atom
+
+
+def _log_of(term: Term) -> Monomial:
+    """The logarithm of an atom, given as a term."""
+    return algebra.log(term).items[-1][0]
 
 
 def _is_nonzero(tableau: Tableau, term: Term) -> bool:
@@ -163,6 +180,10 @@ def describe_sum(tableau: Tableau, term: Term) -> Iterator[Instance]:
             yield from (("signed", summand) for summand in term.summands)
         yield "summands", term
         tableau.sums.append(term)
+        if any(atom.kind in ("exp", "power") for atom, _ in term.powers):
+            live = (part for part in term.summands if _is_nonzero(tableau, part))
+            tableau.logarithms[_log_of(term)] = [tableau.branch.log(part, exact=False) for part in live]
+        tableau.depths.setdefault(term, tableau.depth)
     else:
         yield from (("signed", summand) for summand in (term, *term.summands))
 
@@ -177,7 +198,10 @@ def form(tableau: Tableau, term: Term) -> Iterator[Instance]:
     tableau.meet(term, urgent=True)
     sign = tableau.branch.sign(term)
     yield "signed", term
-    if sign != ZERO:
+    tableau.depths.setdefault(term, tableau.depth)
+    if sign == ZERO:
+        tableau.zeros.append(term)
+    else:
         order = tableau.branch.log(term, exact=False)
         tableau.forms[term] = term if sign == POSITIVE else -term, order
         tableau.meet(order, urgent=True)

@@ -1,0 +1,193 @@
+"""Ways to learn more about a form that may hide a cancellation. Each brings new terms into the branch."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import combinations
+
+from boundcalc.kernel import algebra, series
+from boundcalc.kernel.branch import Rejected
+from boundcalc.kernel.scalars import HALF, is_whole
+from boundcalc.kernel.signs import NEGATIVE, POSITIVE, ZERO
+from boundcalc.kernel.terms import ONE, UNIT, Atom, Monomial, Term
+from boundcalc.prover.model import Model
+from boundcalc.prover.tableau import Instance, Tableau, Task, compare, form, has_logs, instance
+
+MAX_SUMMANDS = 24
+
+Guess = Callable[[Model, Term], Iterator[Task]]
+
+
+def _is_mixed(term: Term) -> bool:
+    return len(term.items) > 1 and not term.is_logarithmic
+
+
+def _may_cancel(model: Model, term: Term) -> bool:
+    """Whether the model lets what is added meet what is subtracted."""
+    if not _is_mixed(term):
+        return False
+    with suppress(Rejected):
+        a, b = model.tableau.parts(term)
+        return bool(a and b) and (model.alike(a, b) or has_logs(term))
+    return True
+
+
+def _compare_parts(tableau: Tableau, term: Term, closely: bool) -> Iterator[Instance]:
+    a, b = tableau.parts(term)
+    if a and b:
+        yield from compare(tableau, a, b, closely)
+
+
+def signs_of_differences(model: Model, term: Term) -> Iterator[Task]:
+    if _is_mixed(term):
+        yield _compare_parts, term, False
+
+
+def sizes_of_differences(model: Model, term: Term) -> Iterator[Task]:
+    if _may_cancel(model, term):
+        yield _compare_parts, term, True
+
+
+def _compare_sizes(tableau: Tableau, a: Term, b: Term, closely: bool) -> Iterator[Instance]:
+    return compare(tableau, tableau.branch.size(a), tableau.branch.size(b), closely)
+
+
+def _exponentiate(tableau: Tableau, term: Term) -> Iterator[Instance]:
+    """Compare a with b, for a term that is log(a/b)."""
+    monomial, c = algebra.factored(series.exponential(tableau.branch, term))
+    below = Monomial.of((atom, -k) for atom, k in monomial.powers if tableau.branch.scalar_sign(k) == NEGATIVE)
+    return _compare_sizes(tableau, (monomial * below).term.scaled(c), below.term, True)
+
+
+def small_logarithms(model: Model, term: Term) -> Iterator[Task]:
+    """log(a/b) is about (a - b)/b, and log(1 + u) about u, where the model keeps the logarithm bounded."""
+    if term.is_logarithmic and not model.outgrows(term, ONE):
+        inner = [m.powers[0][0].args[0] for m, _ in term.varying.items]
+        if len(inner) <= 3 and not term.offset and any(atom.kind == "sum" for atom in inner):
+            yield _exponentiate, term
+
+
+def sums_in_logarithms(model: Model, term: Term) -> Iterator[Task]:
+    """A small logarithm may be bounded through a sum that is near one of its summands."""
+    if term.is_logarithmic and (model.outgrows(ONE, term) or (model.claimed is not None and model.alike(ONE, term))):
+        for atom in model.tableau.atoms:
+            if atom.kind == "sum" and model.tableau.depths[atom] == 0:
+                yield from ((_compare_sizes, atom.term, pivot, True) for pivot in model.pivots(atom.term))
+
+
+def _rewrite(tableau: Tableau, term: Term, rewritten: Term, *lemma: object) -> Iterator[Instance]:
+    if rewritten != term and len(rewritten.items) <= MAX_SUMMANDS:
+        yield lemma
+        tableau.plan(form, rewritten)
+
+
+def _open(tableau: Tableau, term: Term) -> Iterator[Instance]:
+    return _rewrite(tableau, term, series.opened(tableau.branch, term), "expansion", term)
+
+
+def _can_open(term: Term) -> bool:
+    small = range(1, algebra.MAX_EXPANDED_POWER + 1)
+    return any(atom.kind in ("sum", "abs") and is_whole(k) and k in small for atom, k in term.powers)
+
+
+def products(model: Model, term: Term) -> Iterator[Task]:
+    if _can_open(term) and (len(term.items) > 1 or term.items[0][0].lone):
+        yield _open, term
+
+
+def squares(model: Model, term: Term) -> Iterator[Task]:
+    """The means of two summands, where their geometric mean is a third."""
+    if 2 < len(term.items) <= 8 and _may_cancel(model, term):
+        for (m, c), (n, d) in combinations(term.items, 2):
+            mean = Monomial.of((atom, k * HALF) for atom, k in (m * n).powers)
+            if m.is_positive and n.is_positive and any(mean is other for other, _ in term.items):
+                sign = model.tableau.branch.scalar_sign
+                if sign(c) == sign(d):
+                    unit = 1 if sign(c) == POSITIVE else -1
+                    yield instance, "means", m.term.scaled(c * unit), n.term.scaled(d * unit)
+
+
+def _bound_by(tableau: Tableau, term: Term, bound: Term) -> Iterator[Instance]:
+    yield from _compare_sizes(tableau, term, bound, False)
+    yield from _open(tableau, bound)
+
+
+def rescaled_facts(model: Model, term: Term) -> Iterator[Task]:
+    """From T >= k*log(n), bound T/k where it stands beside log(n): use a fact to trade an atom for others."""
+    tableau = model.tableau
+    if not _is_mixed(term) or not _may_cancel(model, term):
+        return
+    for left, _, right in tableau.exact:
+        if len(model.live((left, right))) < 2:
+            continue
+        ratio = algebra.quotient(right, left)
+        exponents = dict(algebra.factored(ratio)[0].powers)
+        for monomial in (m for m, _ in term.items if not m.is_log):
+            for atom, k in monomial.powers:
+                if atom in exponents and tableau.branch.scalar_sign(exponents[atom]) != ZERO:
+                    bound = algebra.product(monomial.term, algebra.power(ratio, -k / exponents[atom]))
+                    if any(m is not monomial and _is_familiar(tableau, m) for m, _ in algebra.expand(bound).items):
+                        yield _bound_by, monomial.term, bound
+
+
+def _is_familiar(tableau: Tableau, monomial: Monomial) -> bool:
+    return monomial is UNIT or monomial in tableau.done or bool(monomial.lone and monomial.lone.kind in ("log", "abs"))
+
+
+def _taylor(tableau: Tableau, term: Term, pivots: tuple[tuple[Atom, Term], ...], order: int) -> Iterator[Instance]:
+    expanded = series.expanded(tableau.branch, term, dict(pivots), order)
+    return _rewrite(tableau, term, expanded, "taylor", term, pivots, order)
+
+
+def _taylor_of_logarithms(tableau: Tableau, term: Term, inverted: int, order: int) -> Iterator[Instance]:
+    expanded = series.expanded_logarithms(tableau.branch, term, bool(inverted), order)
+    return _rewrite(tableau, term, expanded, "taylor_of_logarithms", term, inverted, order)
+
+
+def _is_expandable(model: Model, term: Term) -> bool:
+    cancels = _may_cancel(model, term) or (len(term.items) > 2 and has_logs(term) and model.outgrows(ONE, term))
+    return cancels and not any(atom.kind == "remainder" for atom, _ in term.powers)
+
+
+def logarithms_near_one(model: Model, term: Term) -> Iterator[Task]:
+    """Taylor's formula about 1, if each logarithm that is a factor is bounded in the model."""
+    if _is_mixed(term) and _is_expandable(model, term):
+        factors = [
+            a.term for m, _ in term.items if not m.is_log for a, k in m.powers if k == 1 and a.term.is_logarithmic
+        ]
+        lone = Term.of(item for item in term.items if item[0].is_log)
+        logarithms = [*factors, lone] if lone else factors
+        if logarithms and not any(model.outgrows(log, ONE) for log in logarithms):
+            yield from ((_taylor_of_logarithms, term, inverted, 2) for inverted in (0, 1))
+
+
+def _expansions(order: int) -> Guess:
+    def expansions(model: Model, term: Term) -> Iterator[Task]:
+        """Taylor's formula, about the summands that lead in the model."""
+        if _is_expandable(model, term) and not _can_open(term) and (pivots := dict(_pivots(model, term))):
+            yield _taylor, term, tuple(pivots.items()), order
+
+    return expansions
+
+
+def _pivots(model: Model, term: Term) -> Iterator[tuple[Atom, Term]]:
+    for atom, _ in term.powers:
+        inner = atom.args[0] if atom.kind in ("log", "abs") else atom
+        if atom.kind == "exp" and not model.outgrows(atom.inner[0], ONE):
+            yield atom, ONE
+        elif inner.kind == "sum" and (pivots := model.pivots(inner.term)):
+            yield inner, pivots[0]
+
+
+# Each with how much deeper its terms lie, and the most tasks that it may plan at once.
+GUESSES: list[tuple[Guess, int, int | None]] = [
+    (signs_of_differences, 1, None),
+    (small_logarithms, 1, 1),
+    (squares, 1, None),
+    (sizes_of_differences, 1, 1),
+    (logarithms_near_one, 1, 1),
+    (products, 0, None),
+    (rescaled_facts, 1, 1),
+    (_expansions(2), 1, 1),
+    (sums_in_logarithms, 1, 1),
+    (_expansions(3), 2, 1),
+]
