@@ -1,5 +1,6 @@
 """The exceptions that boundcalc raises on purpose."""
 
+import os
 from dataclasses import dataclass
 
 
@@ -37,3 +38,19 @@ class Undecided(BoundcalcError):
 
 class OutOfTime(BaseException):
     """The time limit passed. Not an Exception, so that no library's handler swallows it."""
+
+
+def reason_for(failure: BaseException) -> str:
+    """Why a question that raised `failure` is undecided. BOUNDCALC_DEBUG raises an internal error again."""
+    match failure:
+        case Undecided():
+            return str(failure)
+        case OutOfTime():
+            return "out of time; --timeout sets the limit"
+        case MemoryError():
+            return "out of memory"
+        case RecursionError():
+            return "the question is nested too deeply"
+    if os.environ.get("BOUNDCALC_DEBUG"):
+        raise failure
+    return f"internal error ({type(failure).__name__}: {failure}); set BOUNDCALC_DEBUG=1 to see where"

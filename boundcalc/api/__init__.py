@@ -1,0 +1,1 @@
+"""One function for each command. They are exported, lazily, by `boundcalc` itself."""

@@ -1,0 +1,184 @@
+"""An answer as LaTeX for the body of a paper."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import singledispatch
+from typing import TypeAlias
+
+from sympy import Expr
+
+from boundcalc.derivation import Answer, Op, Regime, Relation, Step
+from boundcalc.render import phrases
+from boundcalc.render.displays import LINE, aligned, shrunk, width
+from boundcalc.render.escaping import escape
+from boundcalc.render.phrases import Part, Phrase
+from boundcalc.syntax import RELATION_SIGNS, chains, latex
+
+_Row: TypeAlias = tuple[Regime, Op, Expr]
+_DEEPEST_LIST = 3  # LaTeX nests few lists, and each narrows the line
+
+
+@singledispatch
+def as_latex(answer: Answer, explain: bool = False) -> str:
+    if answer.command == "read" and answer.regimes:
+        return latex(answer.regimes[0].value)
+    return "\n\n".join(filter(None, (statement(answer), remarks(answer), argument(answer) if explain else "")))
+
+
+def sentence(parts: Phrase) -> str:
+    """Words and formulas. A formula too wide to stand in a line of text is displayed."""
+    return "".join(map(_part, parts)).strip()
+
+
+def _part(part: Part) -> str:
+    if isinstance(part, str):
+        return escape(part)
+    tex = latex(part)
+    if width(tex) <= LINE / 2:
+        return f"${tex}$"
+    links = (part,) if isinstance(part, Relation) else part
+    return f"\n{display(links) if isinstance(links, tuple) else aligned([('', tex)])}\n"
+
+
+def display(relations: Sequence[Relation], end: str = "") -> str:
+    """Relations one below the other. A side that continues a chain is not repeated."""
+    runs = phrases.as_typed(relations)
+    if len(runs) == 1 and width(latex(runs[0])) <= LINE:
+        return aligned([("", latex(runs[0]))], end)
+    rows = []
+    for chain in runs:
+        for index, link in enumerate(chain):
+            comma = "," * (link is chain[-1] and chain is not runs[-1])
+            rows.append(("" if index else latex(link.left), f"{RELATION_SIGNS[link.op]} {latex(link.right)}{comma}"))
+    return aligned(rows, end)
+
+
+def steps(argument: Iterable[Step], depth: int = 0, *, cite: bool = False) -> str:
+    """An argument in sentences and displays. With `cite`, sources are `\\cite` commands rather than names."""
+    paragraphs = []
+    for step in argument:
+        says = sentence(step.says)
+        words = says.rstrip(".:")
+        text = f"{words}{_source(step, cite)}{says[len(words) :]}"
+        text += f"\n{display(step.shows, '.')}" if step.shows else ""
+        inner = steps(step.substeps, depth + 1, cite=cite)
+        if inner and depth < _DEEPEST_LIST:
+            inner = f"\\begin{{list}}{{}}{{\\leftmargin=1em}}\\item\\relax\n{inner}\n\\end{{list}}"
+        paragraphs.append(f"{text}\n{inner}".strip())
+    return "".join(text + ("\n" if text.endswith(("\\]", "}")) else "\n\n") for text in paragraphs).strip()
+
+
+def _source(step: Step, cite: bool) -> str:
+    if step.citation is None:
+        return ""
+    if not cite:
+        return f" ({escape(phrases.cited(step.citation))})"
+    place = f"[{{{escape(step.citation.at)}}}]" * bool(step.citation.at)
+    return f"~\\cite{place}{{{phrases.citation_key(step.citation)}}}"
+
+
+def argument(answer: Answer, *, cite: bool = False) -> str:
+    """The steps of the answer, then those of each regime."""
+    blocks = [steps(answer.steps, cite=cite)]
+    for regime in (regime for regime in answer.regimes if regime.steps):
+        case = sentence(("Case ", *phrases.conditions(regime.when, " and "), "."))
+        blocks.append(f"{{\\itshape {case}}}\n" * bool(regime.when) + steps(regime.steps, cite=cite))
+    return "\n\n".join(filter(None, blocks))
+
+
+def statement(answer: Answer) -> str:
+    """What was established, with all its hypotheses."""
+    return "\n".join(filter(None, (setting(answer), _conclusion(answer))))
+
+
+def setting(answer: Answer) -> str:
+    """The parameters, the assumptions and the hypotheses, in sentences."""
+    fixed, ranges = phrases.listed(phrases.parameters(answer), " and "), phrases.ranges(answer)
+    assumed = phrases.conditions(answer.context.assumptions, " and ")
+    hypotheses = "; ".join(text.rstrip(".") for text in phrases.shared_hypotheses(answer))
+    sentences: list[Phrase] = [
+        ("Let ", *ranges, ".") if ranges else ("All symbols are positive.",),
+        fixed and ("Fix ", *fixed, "."),
+        assumed and ("Assume that ", *assumed, "."),
+        (f"Assume{' further' * bool(assumed)}: {hypotheses}.",) if hypotheses else (),
+    ]
+    return "\n".join(sentence(parts) for parts in sentences if parts)
+
+
+def _conclusion(answer: Answer) -> str:
+    constants = phrases.constants(answer)
+    then = sentence(("Then, ", *constants, ",") if constants else ("Then",))
+    if answer.regimes:
+        return f"{then}\n{results(answer)}"
+    if answer.status == "proved":
+        return f"{then}\n{display(answer.claims, '.')}" if answer.claims else sentence(("Proved. ", *answer.message))
+    asked = (
+        f"The claim\n{display(answer.claims)}"
+        if answer.claims
+        else sentence(("The question ", *phrases.reading(answer)))
+    )
+    verdict = "is false" if answer.status == "refuted" else "is undecided"
+    return f"{asked}\n{verdict}: {sentence(answer.message).rstrip('.')}."
+
+
+def results(answer: Answer) -> str:
+    """One display for all the regimes, or one for their upper bounds and one for their lower."""
+    rows = [(regime, op, formula) for regime in answer.regimes for op, formula in phrases.bounds(answer, regime)]
+    if all(op in ("=", "~~") for _, op, _ in rows):
+        return _cases(answer, _common(rows, "=", "~~"), rows, ".") if rows else "no bound is known."
+    upper = [row for row in rows if row[1] not in (">=", ">~")]
+    lower = [row for row in rows if row[1] not in ("<=", "<~")]
+    sides = [
+        (op, side) for op, side in ((_common(upper, "<=", "<~"), upper), (_common(lower, ">=", ">~"), lower)) if side
+    ]
+    return "\nand\n".join(_cases(answer, op, side, "." * (side is sides[-1][1])) for op, side in sides)
+
+
+def _common(rows: Sequence[_Row], exact: Op, otherwise: Op) -> Op:
+    return exact if all(op in ("=", exact) for _, op, _ in rows) else otherwise
+
+
+def _cases(answer: Answer, op: Op, rows: Sequence[_Row], end: str) -> str:
+    subject, sign = _subject(answer), RELATION_SIGNS[op]
+    cells = [(latex(formula), r",\ ".join(map(latex, chains(regime.when)))) for regime, _, formula in rows]
+    if len(cells) == 1:
+        line, when = [(subject, f"{sign} {cells[0][0]}")], phrases.conditions(rows[0][0].when, " and ")
+        return f"{aligned(line)}\n{sentence(('if ', *when, end))}" if when else aligned(line, end)
+    span = max(width(value) for value, _ in cells) + max(width(condition) for _, condition in cells) + 8
+    if span > 1.25 * LINE:
+        return "\n".join(_cases(answer, op, [row], end if row is rows[-1] else ";") for row in rows)
+    body = ", \\\\\n    ".join(f"{value} & \\text{{if }} {condition}" for value, condition in cells)
+    cases = f"{sign} \\begin{{cases}}\n    {body}{end}\n  \\end{{cases}}"
+    if width(subject) + span <= LINE:
+        return f"\\[\n  {subject} {cases}\n\\]"
+    stacked = f"  &{subject} \\\\\n  &{cases}\n"
+    if max(width(subject), span) <= LINE:
+        return f"\\begin{{align*}}\n{stacked}\\end{{align*}}"
+    return shrunk(f"\\begin{{aligned}}\n{stacked}\\end{{aligned}}")
+
+
+def _subject(answer: Answer) -> str:
+    if answer.command == "optimize":
+        objective, *chosen = answer.subject.args
+        return rf"\{answer.subject.name}_{{{', '.join(map(latex, chosen))}}} \left\{{{latex(objective)}\right\}}"
+    if answer.command == "dudley":
+        entropy, radius = map(latex, answer.subject.args)
+        cut = r"\alpha" if r"\alpha" not in entropy + radius else r"\varepsilon_0"
+        integral = rf"\int_{{{cut}}}^{{{radius}}} \sqrt{{\frac{{{entropy}}}{{n}}}}\,\mathrm{{d}}\varepsilon"
+        return rf"\inf_{{0 \le {cut} \le {radius}}} \left\{{{cut} + {integral}\right\}}"
+    return "" if answer.subject is None else latex(answer.subject)
+
+
+def remarks(answer: Answer) -> str:
+    """The repair, the notes, and what goes with each regime."""
+    return "\n".join(map(sentence, _remarks(answer)))
+
+
+def _remarks(answer: Answer) -> Iterator[Phrase]:
+    if answer.repair:
+        yield "The claim holds if also ", *phrases.conditions(answer.repair, " and "), "."
+    for regime in answer.regimes:
+        said = [piece for remark in phrases.remarks(answer, regime) for piece in ("; ", *phrases.bare(remark))][1:]
+        if said:
+            where = ("If ", *phrases.conditions(regime.when, " and "), ": ") if regime.when else ("Note: ",)
+            yield *where, *said, "."
+    yield from answer.notes
