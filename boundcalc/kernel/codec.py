@@ -145,6 +145,22 @@ def _step(lemma: Any, args: Any, cases: Any) -> Refutation:
     return Refutation(lemma, _typed(args, tuple), tuple(_typed(case, Refutation) for case in cases))
 
 
+def _fact(left: Any, op: Any, right: Any) -> Fact:
+    return Fact(_typed(left, Term), op, _typed(right, Term))
+
+
+def _row(term: Any, kind: Any) -> Row:
+    return Row(_typed(term, Term), kind)
+
+
+def _split(scalar: Any, cases: Any) -> Split:
+    return Split(_scalar(scalar), tuple(map(_proof, cases)))
+
+
+def _cell(refutations: Any) -> Cell:
+    return Cell(tuple(_typed(refutation, Refutation) for refutation in refutations))
+
+
 _LITERALS: dict[str, Callable[..., Any]] = {"bool": bool, "int": int, "str": str, "rational": mpq}
 _BUILDERS: dict[str, Callable[..., Any]] = {
     "list": lambda *parts: parts,
@@ -154,10 +170,10 @@ _BUILDERS: dict[str, Callable[..., Any]] = {
     "atom": _atom,
     "monomial": _monomial,
     "term": lambda *items: Term.of((_typed(m, Monomial), _scalar(c)) for m, c in items),
-    "fact": lambda left, op, right: Fact(_typed(left, Term), op, _typed(right, Term)),
-    "row": lambda term, kind: Row(_typed(term, Term), kind),
+    "fact": _fact,
+    "row": _row,
     "step": _step,
-    "split": lambda scalar, cases: Split(_scalar(scalar), tuple(map(_proof, cases))),
-    "cell": lambda refutations: Cell(tuple(_typed(r, Refutation) for r in refutations)),
+    "split": _split,
+    "cell": _cell,
     "empty": Empty,
 }

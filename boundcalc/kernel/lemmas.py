@@ -253,14 +253,16 @@ def definition(branch: Branch, atom: Atom) -> Cases:
         case "power", (base, exponent) if branch.sign(base) == ZERO:
             require(branch.sign(exponent) != NEGATIVE, "a step divides by zero")
             return [[Fact(value, "=", number(0 if branch.sign(exponent) == POSITIVE else 1))]]
+        case "power", _ if branch.sign(atom.term) == ZERO:
+            return []
         case "stirling", _:
             return [[Row(-order, "<="), Row(order - ONE, "<=")]]
         case "remainder", (u, _):
             branch.require_defined(u)
-            vanishes = [[Fact(ONE + u, "<<", ONE)]] if atom.args[0] != "exp" else []
+            vanishes: Cases = [[Fact(ONE + u, "<<", ONE)]] if atom.args[0] != "exp" else []
             require(not vanishes or branch.sign(ONE + u) == POSITIVE, "the expansion is out of range")
             return [_steady(order), [Fact(ONE, "<<", algebra.absolute(u))], *vanishes]
-    return [[Fact(number(0), "<", value), *_has_sign(order - logarithm(branch, atom), ZERO)]]
+    return [_has_sign(order - logarithm(branch, atom), ZERO)]
 
 
 def logarithm(branch: Branch, atom: Atom) -> Term:
@@ -270,20 +272,27 @@ def logarithm(branch: Branch, atom: Atom) -> Term:
     if atom.kind == "power":
         return product(atom.inner[1], branch.log(atom.inner[0]))
     if atom.kind == "factorial":
-        return _log_factorial(branch, atom.inner[0])
+        (x,) = atom.inner
+        return (
+            algebra.distribute(x, branch.log(x) - ONE) + _stirling(branch, x) if _is_positive(branch, x) else number(0)
+        )
     require(atom.kind == "binomial", "the atom has no definition")
     top, bottom = atom.inner
-    return _log_factorial(branch, top) - _log_factorial(branch, bottom) - _log_factorial(branch, top - bottom)
-
-
-def _log_factorial(branch: Branch, x: Term) -> Term:
-    require(branch.sign(x) != NEGATIVE, "the factorial of a negative number")
-    if branch.sign(x) == ZERO:
+    parts = (bottom, top - bottom)
+    if False in [_is_positive(branch, part) for part in parts]:
         return number(0)
-    if x.is_constant:
-        return algebra.log(algebra.factorial(x))
-    correction = branch.log(ONE + x).scaled(HALF) + algebra.log_atom(Atom.of("stirling", x))
-    return algebra.distribute(x, branch.log(x) - ONE) + correction
+    entropy = total(product(part, _log_ratio(branch, top, part)) for part in parts)
+    return entropy + _stirling(branch, top) - total(_stirling(branch, part) for part in parts)
+
+
+def _is_positive(branch: Branch, x: Term) -> bool:
+    require(branch.sign(x) != NEGATIVE, "the factorial of a negative number")
+    return branch.sign(x) == POSITIVE
+
+
+def _stirling(branch: Branch, x: Term) -> Term:
+    """log(x!) - x*log(x/e)."""
+    return branch.log(ONE + x).scaled(HALF) + algebra.log_atom(Atom.of("stirling", x))
 
 
 @lemma
@@ -322,11 +331,11 @@ def factorial_bounds(branch: Branch, atom: Atom) -> Cases:
 
 @lemma
 def binomial_bounds(branch: Branch, atom: Atom, mirrored: int) -> Cases:
-    """(d/k)^k <= binomial(d, k) <= (e*d/k)^k for 1 <= k <= d, and the same with d - k for k."""
+    """(d/k)^k <= binomial(d, k) <= min((e*d/k)^k, d^k, 2^d) for 1 <= k <= d, and the same with d - k for k."""
     require(atom.kind == "binomial", "not a binomial")
     (d, k), order = atom.inner, algebra.log_atom(atom)
     k = d - k if mirrored else k
     ratio = _log_ratio(branch, d, k)
-    branch.require_defined(ratio)
-    bounds = [Row(product(k, ratio) - order, "<="), Row(order - product(k, ratio + ONE), "<=")]
-    return [[*bounds], [Fact(k, "<", ONE)], [Fact(d, "<", k)]]
+    above = (product(k, ratio + ONE), product(k, branch.log(d)), product(d, algebra.log(number(2))))
+    bounds: list[Statement] = [Row(product(k, ratio) - order, "<="), *(Row(order - bound, "<=") for bound in above)]
+    return [bounds, [Fact(k, "<", ONE)], [Fact(d, "<", k)]]

@@ -17,7 +17,7 @@ _FUNCTIONS: dict[type, Callable[..., Term]] = {
     sympy.Add: lambda *terms: algebra.total(terms),
     sympy.Mul: algebra.product,
     sympy.Pow: algebra.varying_power,
-    sympy.log: lambda x, *base: algebra.quotient(algebra.log(x), algebra.log(*base)) if base else algebra.log(x),
+    sympy.log: algebra.log,
     sympy.exp: algebra.exp,
     sympy.Abs: algebra.absolute,
     sympy.Max: lambda *terms: algebra.extremum("max", terms),
@@ -45,6 +45,8 @@ def to_term(formula: Expr, parameters: frozenset[Symbol]) -> Term:
         return Term.constant(constants.PI if formula is S.Pi else constants.exp(scalars.ONE))
     if (function := _FUNCTIONS.get(type(formula))) is None:
         raise Undecided(f"the prover cannot work with {formula if formula.is_Atom else type(formula).__name__}")
+    if formula.func is sympy.log and len(formula.args) > 1:
+        raise Undecided("a logarithm to a base must be written as a quotient")
     try:
         return function(*[to_term(argument, parameters) for argument in formula.args])
     except ZeroDivisionError:

@@ -115,9 +115,10 @@ class Cover:
     def _spread(self, region: Region, tried: Point) -> list[Point]:
         """Further points: the corners of a sample of the region, and its simplest members."""
         found = list(islice(points(region, self.parameters), 200))
-        corners = [
-            pick(found, key=lambda p, g=g: p.values[g]) for g in sorted(self.parameters) for pick in (min, max) if found
-        ]
+        corners = []
+        for g in sorted(self.parameters):
+            values = [p.values[g] for p in found]
+            corners += [found[values.index(pick(values))] for pick in (min, max) if found]
         simple = sorted(found, key=lambda p: sum(x.denominator * 4 + x.numerator for x in p.values.values()))
         distinct = {tuple(p.values.items()): p for p in (*corners[:6], *simple[:3]) if p.values != tried.values}
         return list(distinct.values())

@@ -12,7 +12,7 @@ from boundcalc.kernel.terms import ONE, UNIT, Term
 from boundcalc.prover.guesses import GUESSES
 from boundcalc.prover.linear import INFINITE
 from boundcalc.prover.model import Model
-from boundcalc.prover.tableau import Tableau, Task, compare, form, instance
+from boundcalc.prover.tableau import Tableau, Task, compare, define, form, instance
 
 MAX_DEPTH = 3
 
@@ -140,22 +140,21 @@ def every_maximum(model: Model) -> Iterator[Task]:
 
 
 def counting(model: Model) -> Iterator[Task]:
-    """The bounds on factorials and binomials that are sharp for small arguments."""
+    """Finer bounds on factorials and binomials."""
     for atom in model.tableau.atoms:
         if atom.kind == "factorial" and model.is_delicate:
             yield instance, "factorial_bounds", atom
         elif atom.kind == "binomial":
-            top, bottom = atom.inner
-            yield instance, "binomial_bounds", atom, 0
-            if model.alike(top, bottom) and algebra.log_atom(atom) in model.tableau.forms:
+            if model.alike(*atom.inner) and algebra.log_atom(atom) in model.tableau.forms:
                 yield instance, "binomial_bounds", atom, 1
+            yield define, atom
 
 
 def broken_constants(model: Model) -> Iterator[Task]:
     """A term whose value and logarithm lie on different sides of some simple number."""
     tableau, value = model.tableau, model.programs.value
     if model.is_delicate:
-        found = []
+        found: list[tuple[int, int, Term, Term]] = []
         for term, (size, _) in tableau.forms.items():
             if tableau.depths[term] <= 1:
                 by_order = mpq(math.exp(max(-40, min(40, value(tableau.branch.log(term))))))
@@ -196,7 +195,7 @@ _FIRST: list[tuple[Refinement, int | None, int]] = [
     (broken_scales, 1, 60),
     (exact_values, None, 60),
     (value_orders, None, 20),
-    (counting, None, 4),
+    (counting, 1, 8),
     (exponents, None, 3),
     (every_maximum, 1, 12),
     (broken_rankings, 1, 12),

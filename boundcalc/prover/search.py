@@ -65,7 +65,8 @@ class Search:
 
     def _apply(self, tableau: Tableau, instance: Instance) -> Applied:
         branch = tableau.branch
-        branch.read = read = set()
+        read: set[Statement] = set()
+        branch.read = read
         cases = LEMMAS[instance[0]](branch, *instance[1:])
         branch.read = set()
         return Applied(instance, [[s for s in case if s not in branch.statements] for case in cases], read)

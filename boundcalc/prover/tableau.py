@@ -150,12 +150,18 @@ def describe(tableau: Tableau, atom: Atom) -> Iterator[Instance]:
         tableau.depths[atom] = tableau.depth
     if atom.kind == "sum":
         tableau.plan(describe_sum, atom.term)
+    elif atom.kind == "binomial":
+        yield "binomial_bounds", atom, 0
     elif atom.kind not in ("symbol", "log", "exp", "abs"):
-        yield "definition", atom
-        if atom.kind in ("factorial", "binomial") or (atom.kind == "power" and _is_nonzero(tableau, atom.inner[0])):
-            tableau.logarithms[_log_of(atom.term)] = [logarithm(tableau.branch, atom)]
+        tableau.plan(define, atom)
     if atom.is_integer and atom.kind in ("symbol", "floor", "sum") and _is_nonzero(tableau, atom.term):
         yield "integer", atom
+
+
+def define(tableau: Tableau, atom: Atom) -> Iterator[Instance]:
+    yield "definition", atom
+    if atom.kind in ("factorial", "binomial") or (atom.kind == "power" and _is_nonzero(tableau, atom.inner[0])):
+        tableau.logarithms[_log_of(atom.term)] = [logarithm(tableau.branch, atom)]
 
 
 def _log_of(term: Term) -> Monomial:
