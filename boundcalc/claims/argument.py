@@ -1,0 +1,130 @@
+"""Arguments for a claim: certificates of the two kernels, and the reductions that lead to them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
+
+from sympy import Integer, Mul, S
+
+from boundcalc import prover
+from boundcalc.claims import totals
+from boundcalc.claims.wording import listed
+from boundcalc.derivation import Context, Relation, Step
+from boundcalc.errors import Undecided
+from boundcalc.kernel import exact as exact_kernel
+from boundcalc.kernel import proof as order_kernel
+from boundcalc.kernel.branch import require
+from boundcalc.prover import exact
+from boundcalc.prover.explain import explain
+
+ORDER_KERNEL, EXACT_KERNEL = "order kernel", "exact kernel"
+LARGE = Integer(1000)
+
+
+class Duty(NamedTuple):
+    """One of the things to prove after a reduction, with the steps that lead to it and the case that it covers."""
+
+    relation: Relation
+    context: Context
+    steps: tuple[Step, ...] = ()
+    when: tuple[Relation, ...] = ()
+
+
+@dataclass(frozen=True)
+class Argument:
+    """`by` names a kernel, which checks `proof`, or one of REDUCTIONS, with an argument for each of its duties."""
+
+    by: str
+    proof: Any = None
+    parts: tuple[Argument, ...] = ()
+
+
+def _closing(relation: Relation, context: Context) -> Iterator[Duty]:
+    for case in totals.cases(relation, context):
+        for stronger in case.claim.stronger or (totals.FALSE,):
+            yield Duty(stronger, case.to_prove, case.claim.steps, case.claim.when)
+
+
+def _with_constant(constant: Integer, relation: Relation, context: Context) -> Iterator[Duty]:
+    require(relation.op in ("<~", ">~", "~~"), "a constant cannot prove this relation")
+    relation = relation.mirrored() if relation.op == ">~" else relation
+    for link in (relation, relation.mirrored())[: 2 if relation.op == "~~" else 1]:
+        bound = Relation(link.left, "<=", Mul(constant, link.right, evaluate=False) if constant != 1 else link.right)
+        yield Duty(bound, context, (Step(("It is enough to show that ", bound, ".")),))
+        yield Duty(Relation(link.left, ">=", S.Zero), context)
+
+
+REDUCTIONS: dict[str, Callable[[Relation, Context], Iterator[Duty]]] = {
+    "closed forms": _closing,
+    "constant 1": partial(_with_constant, S.One),
+    "large constant": partial(_with_constant, LARGE),
+}
+
+
+def argue(relation: Relation, context: Context, *, thorough: bool = True) -> Argument | None:
+    """A checked argument that the relation is defined and holds, if one is found."""
+    if totals.has_totals(relation, *context.assumptions):
+        return _reduce("closed forms", relation, context, thorough)
+    if (proof := prover.certify(relation, context)) is not None:
+        return Argument(ORDER_KERNEL, proof)
+    if not relation.is_order:
+        certificate = exact.certify(relation, _eventually(context))
+        return None if certificate is None else Argument(EXACT_KERNEL, certificate)
+    if thorough and relation.op not in ("<<", ">>"):
+        return _reduce("constant 1", relation, context, False) or _reduce("large constant", relation, context, False)
+    return None
+
+
+def _reduce(name: str, relation: Relation, context: Context, thorough: bool) -> Argument | None:
+    parts = []
+    with suppress(Undecided):
+        for duty in REDUCTIONS[name](relation, context):
+            if (part := argue(duty.relation, duty.context, thorough=thorough)) is None:
+                return None
+            parts.append(part)
+        return Argument(name, parts=tuple(parts))
+    return None
+
+
+def _eventually(context: Context) -> Context:
+    """With the exact relations that hold from some point on: `a << b` gives `1000*a <= b`."""
+    small = [r if r.op == "<<" else r.mirrored() for r in context.assumptions if r.op in ("<<", ">>")]
+    return context.assuming(*(Relation(Mul(LARGE, r.left, evaluate=False), "<=", r.right) for r in small))
+
+
+def check(argument: Argument, relation: Relation, context: Context) -> None:
+    """Raise Rejected unless the argument establishes the relation."""
+    if argument.by == ORDER_KERNEL:
+        order_kernel.check(argument.proof, relation, context)
+    elif argument.by == EXACT_KERNEL:
+        accepted = not relation.is_order and exact_kernel.check(argument.proof, relation, _eventually(context))
+        require(bool(accepted), "a step of the exact argument fails")
+    else:
+        require(argument.by in REDUCTIONS, "it names an unknown reduction")
+        duties = list(REDUCTIONS[argument.by](relation, context))
+        require(len(duties) == len(argument.parts), "a part of the claim is left out")
+        for part, duty in zip(argument.parts, duties, strict=True):
+            check(part, duty.relation, duty.context)
+
+
+def steps(argument: Argument, relation: Relation, context: Context) -> Iterator[Step]:
+    if argument.by == ORDER_KERNEL:
+        yield from explain(argument.proof, relation, context)
+    elif argument.by == EXACT_KERNEL:
+        eventual = _eventually(context)
+        if further := eventual.assumptions[len(context.assumptions) :]:
+            yield Step(("From some point on, the assumptions give",), further)
+        if checked := exact_kernel.check(argument.proof, relation, eventual):
+            yield from checked.steps()
+    else:
+        for part, duty in zip(argument.parts, REDUCTIONS[argument.by](relation, context), strict=True):
+            own = (*duty.steps, *steps(part, duty.relation, duty.context))
+            yield from (Step(("Suppose that ", *listed(duty.when), "."), substeps=own),) if duty.when else own
+
+
+def closes_totals(argument: Argument) -> bool:
+    return argument.by == "closed forms" or any(map(closes_totals, argument.parts))

@@ -1,0 +1,1 @@
+"""Rigorous expansions, as t -> oo, of formulas whose symbols follow given paths in t."""

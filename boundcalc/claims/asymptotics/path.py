@@ -1,0 +1,181 @@
+"""Formulas as graphs, and their values and truth along a path."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Container, Mapping, Sequence
+from dataclasses import dataclass
+
+import sympy
+from gmpy2 import mpq
+from sympy import Expr, Symbol
+
+from boundcalc import deadline
+from boundcalc.claims.asymptotics import series
+from boundcalc.claims.asymptotics.numbers import Undefined, Unknown
+from boundcalc.claims.asymptotics.series import Series
+from boundcalc.derivation import Op, Relation
+from boundcalc.errors import Undecided
+from boundcalc.kernel import constants, scalars
+
+DEPTHS = (2, 5, 12)  # how many terms to keep: a longer expansion is tried when a shorter one cannot tell
+
+_OPERATIONS: dict[str, Callable[[Sequence[Series], int], Series]] = {
+    "Add": series.add,
+    "Mul": series.multiply,
+    "Max": series.maximum,
+    "Min": lambda x, depth: -series.maximum([-part for part in x], depth),
+    "Abs": lambda x, depth: series.maximum([x[0], -x[0]], depth),
+    "Pow": lambda x, depth: series.power(x[0], x[1], depth),
+    "log": lambda x, depth: series.log(x[0], depth),
+    "exp": lambda x, depth: series.exp(x[0], depth),
+    "floor": lambda x, depth: series.floor(x[0], depth),
+    "ceiling": lambda x, depth: -series.floor(-x[0], depth),
+    "factorial": lambda x, depth: series.factorial(x[0], depth),
+    "binomial": lambda x, depth: series.binomial(x[0], x[1], depth),
+}
+_SIGNS = {"<": (-1,), "<=": (-1, 0), "=": (0,), "!=": (-1, 1)}
+
+
+class Node:
+    """A subformula: a symbol, a number, or an operation named as in SymPy. Equal ones are one object."""
+
+    __slots__ = ("args", "kind", "symbols", "value")
+
+    def __init__(self, kind: str, args: tuple[Node, ...] = (), value: Series | None = None) -> None:
+        self.kind = kind
+        self.args = args
+        self.value = value
+        self.symbols: frozenset[Node] = frozenset([self] if kind == "Symbol" else ()).union(*(a.symbols for a in args))
+
+
+@dataclass(frozen=True)
+class Link:
+    """A relation between nodes, with the side that is claimed smaller on the left."""
+
+    left: Node
+    op: Op
+    right: Node
+
+    @property
+    def symbols(self) -> frozenset[Node]:
+        return self.left.symbols | self.right.symbols
+
+
+class Graph:
+    """Translates formulas, with some symbols replaced by their definitions.
+
+    A symbol in `whole` is the ceiling of a free one, so every path gives it whole values.
+    """
+
+    def __init__(self, definitions: Mapping[Symbol, Expr], whole: Container[Symbol]) -> None:
+        self.definitions = definitions
+        self.whole = whole
+        self.symbols: dict[Node, Symbol] = {}  # the free ones, in order of appearance
+        self._nodes: dict[Expr, Node] = {}
+
+    @property
+    def rounds(self) -> bool:
+        return any(node.kind in ("floor", "ceiling") for node in self._nodes.values())
+
+    def node(self, formula: Expr) -> Node:
+        if formula not in self._nodes:
+            self._nodes[formula] = self._translate(formula)
+        return self._nodes[formula]
+
+    def links(self, relation: Relation) -> list[Link]:
+        relation = relation.mirrored() if relation.op[0] == ">" else relation
+        left, right = self.node(relation.left), self.node(relation.right)
+        if relation.op == "~~":
+            return [Link(left, "<~", right), Link(right, "<~", left)]
+        return [Link(left, relation.op, right)]
+
+    def _translate(self, formula: Expr) -> Node:
+        if formula in self.definitions:
+            return self.node(self.definitions[formula])
+        if formula.is_Symbol:
+            node = Node("Symbol")
+            self.symbols[node] = formula
+            return Node("ceiling", (node,)) if formula in self.whole else node
+        if formula.is_Rational:
+            return Node("Number", value=series.constant(mpq(formula.p, formula.q)))
+        if formula is sympy.E or formula is sympy.pi:
+            return Node(
+                "Number", value=series.constant(constants.PI if formula is sympy.pi else constants.exp(scalars.ONE))
+            )
+        kind = type(formula).__name__
+        if kind not in _OPERATIONS or formula.func is not getattr(sympy, kind):
+            raise Undecided(f"nothing is known about {kind} in a claim")
+        if kind == "Pow" and formula.base is sympy.E:
+            return Node("exp", (self.node(formula.exp),))
+        return Node(kind, tuple(map(self.node, formula.args)))
+
+
+class Path:
+    """A series for each symbol. What it reports holds for all large t."""
+
+    def __init__(self, values: Mapping[Node, Series]) -> None:
+        self.values = values
+        self._known: dict[int, dict[Node, Series]] = {depth: dict(values) for depth in DEPTHS}
+        self._truths: dict[Link, bool] = {}
+
+    def moved(self, symbol: Node, value: Series) -> Path:
+        path = Path({**self.values, symbol: value})
+        for depth, known in self._known.items():
+            path._known[depth].update(item for item in known.items() if symbol not in item[0].symbols)
+        path._truths = {link: truth for link, truth in self._truths.items() if symbol not in link.symbols}
+        return path
+
+    def value(self, node: Node) -> Series:
+        """An expansion long enough to show its sign. Raises Unknown or Undefined."""
+        return self.difference(node, None)
+
+    def difference(self, node: Node, minus: Node | None) -> Series:
+        for depth in DEPTHS:
+            try:
+                result = self._expand(node, depth)
+                if minus is not None:
+                    result = (
+                        series.ZERO if minus is node else series.subtract(result, self._expand(minus, depth), depth)
+                    )
+            except Undefined:
+                raise
+            except Undecided:
+                continue
+            if result.terms or not result.error:
+                return result
+        raise Unknown
+
+    def is_undefined(self, node: Node) -> bool:
+        try:
+            self.value(node)
+        except Undecided as error:
+            return isinstance(error, Undefined)
+        return False
+
+    def meets(self, link: Link) -> bool:
+        """True only if the link certainly holds, with no negative side if it is about orders."""
+        if link not in self._truths:
+            try:
+                self._truths[link] = self._decide(link)
+            except Undecided:
+                self._truths[link] = False
+        return self._truths[link]
+
+    def _decide(self, link: Link) -> bool:
+        if link.op in _SIGNS:
+            return self.difference(link.left, link.right).sign in _SIGNS[link.op]
+        small, large = self.value(link.left), self.value(link.right)
+        if small.sign < 0 or large.sign < 0:
+            return False
+        if small.size is None or large.size is None:
+            return small.size is None and (link.op == "<~" or large.size is not None)
+        return small.size < large.size if link.op == "<<" else not large.size < small.size
+
+    def _expand(self, node: Node, depth: int) -> Series:
+        known = self._known[depth]
+        value = node.value or known.get(node)
+        if value is None:
+            if depth != DEPTHS[0]:
+                deadline.check()
+            value = known[node] = _OPERATIONS[node.kind]([self._expand(arg, depth) for arg in node.args], depth)
+        return value

@@ -1,0 +1,79 @@
+"""Orders of growth as t -> oo: powers of t and of its iterated logs, times an exponential."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from operator import add, itemgetter
+from typing import TypeAlias
+
+from boundcalc.claims.asymptotics.numbers import Unknown, sign
+from boundcalc.kernel.scalars import ONE, ZERO, Scalar
+
+LEVELS = 5  # t, log(t), log(log(t)), ...
+
+Term: TypeAlias = "tuple[Scale, Scalar]"
+
+
+class Scale:
+    """t^a * log(t)^b * ... * exp(exponent). The exponent's terms are unbounded, and none is a plain iterated log."""
+
+    __slots__ = ("exponent", "powers")
+
+    def __init__(self, powers: tuple[Scalar, ...], exponent: tuple[Term, ...] = ()) -> None:
+        self.powers = powers
+        self.exponent = exponent
+
+    def __hash__(self) -> int:
+        return hash(self.powers)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Scale) and self.powers == other.powers and self.exponent == other.exponent
+
+    def __lt__(self, other: Scale) -> bool:
+        if self.exponent == other.exponent:
+            try:
+                return self.powers < other.powers
+            except TypeError:  # irrational powers have no `<`
+                pass
+        return sign((self / other).log()[0][1]) < 0
+
+    def __mul__(self, other: Scale) -> Scale:
+        powers = tuple(map(add, self.powers, other.powers))
+        if self.exponent and other.exponent:
+            return Scale(powers, collect(self.exponent + other.exponent))
+        return Scale(powers, self.exponent or other.exponent)
+
+    def __truediv__(self, other: Scale) -> Scale:
+        return self * other**-ONE
+
+    def __pow__(self, power: Scalar) -> Scale:
+        if not power:
+            return UNIT
+        exponent = self.exponent and tuple((scale, weight * power) for scale, weight in self.exponent)
+        return Scale(tuple([own and own * power for own in self.powers]), exponent)
+
+    def log(self) -> tuple[Term, ...]:
+        if self.powers[-1]:
+            raise Unknown
+        return collect([*self.exponent, *zip(ITERATED[1:], self.powers, strict=False)])
+
+    @staticmethod
+    def exp(unbounded: Iterable[Term]) -> Scale:
+        weights = dict(unbounded)
+        powers = (*(weights.pop(log, ZERO) for log in ITERATED[1:]), ZERO)
+        return Scale(powers, tuple(weights.items()))
+
+
+def collect(terms: Iterable[Term]) -> tuple[Term, ...]:
+    """The terms with like ones added up, the largest first."""
+    merged: list[Term] = []
+    for term in sorted(terms, key=itemgetter(0), reverse=True):
+        if merged and merged[-1][0] == term[0]:
+            merged[-1] = (term[0], merged[-1][1] + term[1])
+        else:
+            merged.append(term)
+    return tuple([term for term in merged if term[1]])
+
+
+UNIT = Scale((ZERO,) * LEVELS)
+ITERATED = tuple(Scale(tuple(ONE if at == level else ZERO for at in range(LEVELS))) for level in range(LEVELS))

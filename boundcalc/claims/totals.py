@@ -1,0 +1,177 @@
+"""Stand-ins, free of sums and integrals, for a claim and its assumptions."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import product
+
+import sympy
+from sympy import Add, Expr, Integer, Integral, S, Sum, Symbol
+
+from boundcalc import prover
+from boundcalc.calculus.algebra import outermost, substitute
+from boundcalc.calculus.closure import close
+from boundcalc.calculus.exact import enclosures
+from boundcalc.derivation import Context, Op, Regime, Relation, Step
+
+UNROLLED_LIMITS = (1, 2, 3, 5, 10)
+MAX_UNROLLED_TERMS = 40
+FALSE = Relation(S.One, "<=", S.Zero)
+
+Bounds = tuple[Expr | None, Expr | None]  # from below and from above, where known
+
+
+@dataclass(frozen=True)
+class StandIn:
+    """Where `when` holds, `stronger` implies the relation and the relation implies `weaker`. None is not known."""
+
+    stronger: tuple[Relation, ...] | None
+    weaker: tuple[Relation, ...] | None
+    when: tuple[Relation, ...] = ()
+    steps: tuple[Step, ...] = ()
+
+
+@dataclass(frozen=True)
+class Case:
+    """One regime of a claim: a proof may assume `to_prove`, and a witness must meet `to_refute`."""
+
+    claim: StandIn
+    to_prove: Context
+    to_refute: Context | None
+
+
+def has_totals(*relations: Relation) -> bool:
+    return any(True for relation in relations for _ in _totals(relation))
+
+
+def limits(*relations: Relation) -> list[Symbol]:
+    """The symbols that are limits of a sum, and so whole numbers."""
+    ends = (end for r in relations for total in _totals(r) if isinstance(total, Sum) for end in total.limits[-1][1:])
+    return [end for end in dict.fromkeys(ends) if end.is_Symbol]
+
+
+def cases(claim: Relation, context: Context) -> list[Case]:
+    """Regimes that cover the context."""
+    if not has_totals(claim, *context.assumptions):
+        return [Case(StandIn((claim,), (claim,)), context, context)]
+    closed = [assumption for assumption in context.assumptions if has_totals(assumption)]
+    plain = replace(context, assumptions=tuple(a for a in context.assumptions if a not in closed))
+    found = []
+    for own, *assumed in product(*(_stand_ins(relation, plain) for relation in (claim, *closed))):
+        when = tuple(dict.fromkeys(c for part in (own, *assumed) for c in part.when))
+        steps = tuple(step for part in (*assumed, own) for step in part.steps)
+        here = plain.assuming(*when)
+        to_prove = here.assuming(*(r for part in assumed for r in part.weaker or ()))
+        to_refute = here.assuming(*(r for part in assumed for r in part.stronger or ()))
+        known = all(part.stronger is not None for part in assumed)
+        found.append(Case(replace(own, when=when, steps=steps), to_prove, to_refute if known else None))
+    return found
+
+
+def unrolled(claim: Relation, context: Context) -> Iterator[Case]:
+    """Small values of the limits, with the sums written out. These cases serve only to refute."""
+    ends = limits(claim)
+    for values in product(UNROLLED_LIMITS, repeat=len(ends)) if len(ends) <= 2 else ():
+        pinned = dict(zip(ends, map(Integer, values), strict=True))
+        written = {total: _written_out(total, pinned) for total in _totals(claim)}
+        if written and None not in written.values():
+            here = context.assuming(*(Relation(end, "=", value) for end, value in pinned.items()))
+            yield Case(StandIn(None, (claim.map(lambda side: substitute(side, written)),)), here, here)  # noqa: B023
+
+
+def _written_out(total: Sum | Integral, pinned: dict[Symbol, Integer]) -> Expr | None:
+    (index, *ends), body = outermost(total)
+    low, high = (substitute(end, pinned) for end in ends)
+    if not (isinstance(total, Sum) and low.is_Integer and high.is_Integer and 0 <= high - low < MAX_UNROLLED_TERMS):
+        return None
+    return Add(*(substitute(body, {index: Integer(j)}) for j in range(low, high + 1)), evaluate=False)
+
+
+def _totals(relation: Relation) -> Iterator[Sum | Integral]:
+    pending = [relation.right, relation.left]
+    while pending:
+        if isinstance(formula := pending.pop(), Sum | Integral):
+            yield formula
+        else:
+            pending += formula.args
+
+
+def _stand_ins(relation: Relation, context: Context) -> list[StandIn]:
+    if not has_totals(relation):
+        return [StandIn((relation,), (relation,))]
+    relation = relation.mirrored() if relation.op[0] == ">" else relation
+    return list((_by_order if relation.is_order else _by_bounds)(relation, context))
+
+
+def _by_order(relation: Relation, context: Context) -> Iterator[StandIn]:
+    def closed(side: Expr, context: Context) -> tuple[Regime, ...]:
+        return close(side, context) if side.has(Sum, Integral) else (Regime(value=side),)
+
+    for left in closed(relation.left, context):
+        for right in closed(relation.right, context.assuming(*left.when)):
+            small, large, when, steps = left.value, right.value, left.when + right.when, (*left.steps, *right.steps)
+            fails = small is not large and (small is S.Infinity or (large is S.Infinity and relation.op == "~~"))
+            form = _link(small, relation.op, large)
+            yield StandIn(form, (FALSE,) if fails else form, when, steps)
+
+
+def _by_bounds(relation: Relation, context: Context) -> Iterator[StandIn]:
+    totals = list(dict.fromkeys(_totals(relation)))
+    for chosen in product(*(enclosures(total, context) for total in totals)):
+        when = tuple(dict.fromkeys(c for enclosure in chosen for c in enclosure.when))
+        steps = tuple(step for enclosure in chosen for step in enclosure.steps)
+        known = {total: (e.lower, e.upper) for total, e in zip(totals, chosen, strict=True)}
+        (low, high), (least, most) = (
+            _bounds(s, known, context.assuming(*when)) for s in (relation.left, relation.right)
+        )
+        if low is S.Infinity and most is not None and most is not S.Infinity and relation.op != "!=":
+            yield StandIn(None, (FALSE,), when, steps)
+        elif low is high and least is most:
+            yield StandIn(same := _link(low, relation.op, most), same, when, steps)
+        elif relation.op == "=":
+            yield StandIn(None, (_link(low, "<=", most) or ()) + (_link(least, "<=", high) or ()), when, steps)
+        elif relation.op == "!=":
+            yield StandIn(None, None, when, steps)
+        else:
+            yield StandIn(_link(high, relation.op, least), _link(low, relation.op, most), when, steps)
+
+
+def _bounds(formula: Expr, known: dict[Expr, Bounds], context: Context) -> Bounds:
+    """Carry the bounds on the totals through operations that are proved monotone."""
+    if not formula.has(Sum, Integral):
+        return formula, formula
+    if formula in known:
+        low, high = known[formula]
+        return low, low if low == high else high
+    parts = [_bounds(arg, known, context) for arg in formula.args]
+
+    def built(args: list[Expr | None]) -> Expr | None:
+        return None if any(arg is None for arg in args) else formula.func(*args, evaluate=False)
+
+    def shown(side: Expr | None, op: Op) -> bool:
+        return side is not None and prover.holds(Relation(side, op, S.Zero), context)
+
+    lower, upper = built([low for low, _ in parts]), built([high for _, high in parts])
+    if all(low is high for low, high in parts):
+        return lower, lower
+    if formula.is_Add or formula.func in (sympy.exp, sympy.Max, sympy.Min):
+        return lower, upper
+    if formula.is_Mul:
+        flips = [low is high and not shown(low, ">=") and shown(low, "<=") for low, high in parts]
+        loose = [part for part in parts if part[0] is not part[1]]
+        others = [part for part, flip in zip(parts, flips, strict=True) if not flip and [part] != loose]
+        if all(shown(low, ">=") for low, _ in others):
+            return (upper, lower) if sum(flips) % 2 else (lower, upper)
+    elif formula.func is sympy.log and shown(parts[0][0], ">"):
+        return lower, upper
+    elif formula.is_Pow and parts[1][0] is parts[1][1] and shown(parts[0][0], ">"):
+        if shown(formula.exp, ">="):
+            return lower, upper
+        if shown(formula.exp, "<="):
+            return upper, lower
+    return None, None
+
+
+def _link(left: Expr | None, op: Op, right: Expr | None) -> tuple[Relation, ...] | None:
+    if left is None or right is None or left.has(S.Infinity) or right.has(S.Infinity):
+        return None
+    return (Relation(left, op, right),)

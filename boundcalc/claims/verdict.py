@@ -1,0 +1,144 @@
+"""From a claim to its verdict."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from sympy import Expr, S
+
+from boundcalc import deadline, syntax
+from boundcalc.claims import argument, totals
+from boundcalc.claims.argument import Argument, argue
+from boundcalc.claims.asymptotics.path import Graph
+from boundcalc.claims.faults import Fault, faults
+from boundcalc.claims.refutation import GLANCE, LAST_RESORT, SEARCH, Refutation, is_large, refute
+from boundcalc.claims.repair import is_met, mends, parameter_ranges, weakest
+from boundcalc.claims.witness import find
+from boundcalc.claims.wording import LazySteps, evidence, listed, located
+from boundcalc.derivation import Answer, Context, Relation, Sentence, Step
+from boundcalc.errors import InputError, OutOfTime, Undecided
+
+SECONDS_FOR_REPAIR = 2.0  # and at most half of the time left, so that it cannot cost the verdict
+
+
+def settle(claims: Sequence[Relation], context: Context, *, witness: bool = True, repair: bool = True) -> Answer:
+    """The verdict on the links of a chain. Without `witness` it is never "refuted".
+
+    Raises InputError if the assumptions contradict each other, or a claim is defined nowhere.
+    """
+    undecided = Answer(command="prove", status="undecided", claims=tuple(claims), context=context)
+
+    def refutation(links: Iterable[Relation], rounds: int) -> Answer | None:
+        for claim in links if witness else ():
+            if found := refute(claim, context, rounds, claims):
+                return _refuted(undecided, claim, found.polished(), repair)
+        return None
+
+    if answer := refutation(claims, GLANCE) or refutation(filter(is_large, claims), SEARCH):
+        return answer
+    arguments = {claim: argue(claim, context, thorough=False) for claim in claims}
+    if answer := refutation((claim for claim in claims if not (arguments[claim] or is_large(claim))), SEARCH):
+        return answer
+    arguments = {
+        claim: found or (argue(claim, context) if claim.is_order else None) for claim, found in arguments.items()
+    }
+    if not (unproved := [claim for claim in claims if not arguments[claim]]):
+        return proved(undecided, [(claim, found) for claim, found in arguments.items() if found])
+    _require_consistent(context)
+    found_faults = list(faults(unproved, context)) if witness else []
+    return refutation(unproved, LAST_RESORT) or _unsettled(undecided, unproved[0], found_faults, repair)
+
+
+def _require_consistent(context: Context) -> tuple[Sentence, ...]:
+    """Raise InputError if nothing meets the assumptions. Return a warning if that could not be told."""
+    if not context.assumptions or is_met(context, SEARCH):
+        return ()
+    if argue(totals.FALSE, context):
+        raise InputError("the assumptions are contradictory: nothing satisfies them all")
+    if totals.has_totals(*context.assumptions) or is_met(context, LAST_RESORT):
+        return ()
+    return (("No values that meet all the assumptions were found. If there are none, the claim says nothing.",),)
+
+
+def proved(answer: Answer, arguments: Sequence[tuple[Relation, Argument]]) -> Answer:
+    def write() -> Iterator[Step]:
+        for claim, found in arguments:
+            steps = tuple(argument.steps(found, claim, answer.context))
+            yield from steps if len(arguments) == 1 else (Step(("The link ", claim, "."), substeps=steps),)
+
+    return replace(answer, status="proved", steps=LazySteps(write), notes=_require_consistent(answer.context))
+
+
+def _refuted(answer: Answer, claim: Relation, refutation: Refutation, repair: bool) -> Answer:
+    failed, witness, assumptions = refutation.failed, refutation.witness, answer.context.assumptions
+    if opaque := [symbol for symbol in witness.values if syntax.is_opaque(symbol)]:
+        answer = replace(answer, message=("the claim does not follow from what is known of ", *listed(opaque), "."))
+    else:
+        link = ("the link ", claim, " fails: ") if len(answer.claims) > 1 else ()
+        steps = LazySteps(lambda: (*refutation.steps, *evidence(failed, assumptions, witness)))
+        answer = replace(
+            answer, status="refuted", message=(*link, *refutation.reason), witness=witness.values, steps=steps
+        )
+    if not repair:
+        return answer
+    try:
+        with deadline.limit(min(SECONDS_FOR_REPAIR, deadline.remaining() / 2)):
+            placed = (fault for fault in faults(answer.claims, answer.context) if fault.place)
+            answer = replace(answer, notes=tuple(("Also, ", *fault.reason) for fault in placed))
+            return _repaired(answer, claim, refutation)
+    except OutOfTime:
+        return replace(answer, notes=(*answer.notes, ("The search for a repair was cut short.",)))
+
+
+def _repaired(answer: Answer, claim: Relation, refutation: Refutation) -> Answer:
+    """With a range of the parameters as its repair, unless that is a single value and there is another way."""
+    ranges = parameter_ranges(claim, answer.claims, answer.context)
+    wide = [when for when in ranges if all(condition.op != "=" for condition in when)]
+    best = next(iter(wide), ()) or weakest(refutation, answer.claims, answer.context) or next(iter(ranges), ())
+    notes = (("It also holds if ", *listed(when), ".") for when in ranges if when != best)
+    return replace(answer, repair=best, notes=(*notes, *answer.notes), extra={"holds_for": ranges} if ranges else {})
+
+
+def _unsettled(answer: Answer, claim: Relation, found: Sequence[Fault], repair: bool) -> Answer:
+    claims, context = answer.claims, answer.context
+    if not found:
+        ranges = parameter_ranges(claim, claims, context) if repair else []
+        notes = tuple(("It is proved if ", *listed(when), ".") for when in ranges)
+        return replace(answer, message=_obstacle(claim, context), notes=notes)
+    conditions = tuple(fault.condition for fault in found)
+    answer = replace(
+        answer,
+        message=next((fault for fault in found if fault.place), found[0]).reason,
+        repair=conditions if repair and mends(conditions, claims, context) else (),
+    )
+    symbols = frozenset().union(*(link.symbols for link in (*claims, *context.assumptions)))
+    negative = [fault.condition.left for fault in found if fault.place and not any(map(syntax.is_opaque, symbols))]
+    for small, large in _ordered_sides(claim):
+        goal = [Relation(large, "<", S.Zero), Relation(small, ">=", S.Zero)]
+        if large in negative and (place := find(goal, context, rounds=SEARCH, symbols=symbols)):
+            place = place.polished()
+            message = (*located(place), "the side ", large, " is negative and the other is not.")
+            return replace(answer, status="refuted", message=message, witness=place.values)
+    return answer
+
+
+def _ordered_sides(claim: Relation) -> list[tuple[Expr, Expr]]:
+    """The pairs (A, B) for which the claim says A <= C*B."""
+    forward, backward = (claim.left, claim.right), (claim.right, claim.left)
+    return {"<~": [forward], ">~": [backward], "~~": [forward, backward]}.get(claim.op, [])
+
+
+def _obstacle(claim: Relation, context: Context) -> Sentence:
+    """What was in the way."""
+    try:
+        for case in totals.cases(claim, context):
+            if case.claim.stronger is None:
+                return ("a sum or integral diverges, or no bound on it is known that would settle ", claim, ".")
+            for link in case.claim.stronger:
+                Graph({}, ()).links(link)
+                if not argue(link, case.to_prove):
+                    where = (" where ", *listed(case.claim.when)) if case.claim.when else ()
+                    need = ("it would follow from ", link, ", which") if link != claim else (claim,)
+                    return *need, *where, " was not proved by the lemmas at hand, and no counterexample was found."
+    except Undecided as reason:
+        return (f"{reason}.",)
+    return claim, " was not proved."

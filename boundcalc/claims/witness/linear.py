@@ -1,0 +1,265 @@
+"""Candidate paths from linear programming: products become sums, and sums become maxima.
+
+An order t^a * log(t)^b * ... is the number a*B^3 + b*B^2 + ... for a huge B, and the smallest unit stands for the
+gap that `<<` needs. Signs, cancellation and coefficients are ignored, so a candidate is only a place to start.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from gmpy2 import mpq
+
+from boundcalc.claims.asymptotics.path import Link, Node, Path
+from boundcalc.claims.asymptotics.scale import LEVELS, Scale
+from boundcalc.errors import Undecided
+from boundcalc.kernel.scalars import HALF, ONE, ZERO, Ratio, Scalar
+from boundcalc.prover.simplex import Simplex, Vector
+
+MAX_PROGRAMS = 150
+
+_BASE = mpq(2) ** 64
+_T, _LOG, _LOGLOG, _LOG3, _GAP = _UNITS = tuple(_BASE**k for k in reversed(range(LEVELS)))
+_GAPS = (_T, _LOG, _LOG / 2, _LOG / 4, _LOGLOG, _LOG / 16, _LOGLOG / 2, _LOG3)  # the plainest first
+
+Point = Mapping[Node, Scalar]
+Row = tuple[Vector, Scalar]
+
+
+@dataclass(frozen=True, eq=False)
+class Order:
+    """The order of a formula: `offset` + the weighted sum of `parts`, or their "max", "min", "log" or "exp"."""
+
+    kind: str
+    parts: tuple[tuple[Order, Scalar], ...] = ()
+    offset: Scalar = ZERO
+    symbol: Node | None = None
+
+
+_FLAT = Order("sum")
+
+
+def _sum(*parts: tuple[Order, Scalar], offset: Scalar = ZERO) -> Order:
+    return Order("sum", tuple(part for part in parts if part[0] is not _FLAT), offset)
+
+
+def _of(kind: str, *orders: Order) -> Order:
+    if all(order is _FLAT for order in orders):
+        return _FLAT
+    return orders[0] if kind in ("max", "min") and len(orders) == 1 else Order(kind, tuple((o, ONE) for o in orders))
+
+
+def is_linear(node: Node) -> bool:
+    """Whether the orders of its symbols all but decide its own: no differences, exponentials or factorials."""
+    if node.kind == "Pow":
+        return bool(node.args[0].symbols or not node.args[1].symbols) and is_linear(node.args[0])
+    if node.value:
+        return node.value.sign >= 0
+    return node.kind in ("Symbol", "Add", "Mul", "Max", "Min", "log") and all(map(is_linear, node.args))
+
+
+class Relaxation:
+    """The links of a problem as conditions `order <= 0`, at the parameter values of `path`."""
+
+    def __init__(self, path: Path, variables: Sequence[Node]) -> None:
+        self._path = path
+        self._variables = variables
+        self._orders = {node: Order("symbol", symbol=node) for node in variables}
+        self._programs = 0
+
+    def candidates(self, links: Sequence[Link]) -> Iterator[dict[Node, Scale]]:
+        conditions = [condition for link in links for condition in self._conditions(link)]
+        for point, met in self._search(conditions, {}, []):
+            digits = {node: _digits(point[node]) for node in self._variables}
+            for gap in _GAPS:
+                units = (*_UNITS[:-1], gap)
+                wide = {node: sum(d * unit for d, unit in zip(own, units, strict=True)) for node, own in digits.items()}
+                if all(_value(condition, wide, gap) <= 0 for condition in met):
+                    yield {node: Scale(_digits(value)) for node, value in wide.items()}
+                    break
+
+    def _conditions(self, link: Link) -> list[Order]:
+        if link.op in ("<~", "<<"):
+            small, large = [link.left], [link.right]
+        else:
+            (small, to_large), (large, to_small) = self._by_sign(link.left), self._by_sign(link.right)
+            small, large = small + to_small, large + to_large
+        if link.op == "!=" or not (small and large):
+            return []
+        low, high = (_of("max", *map(self._order, side)) for side in (small, large))
+        conditions = [_sum((low, ONE), (high, -ONE), *[(_STRICT, ONE)] * (link.op == "<<"))]
+        return [*conditions, _sum((low, -ONE), (high, ONE))] if link.op == "=" else conditions
+
+    def _by_sign(self, node: Node) -> tuple[list[Node], list[Node]]:
+        """The summands that look positive, and those that look negative."""
+        if node.kind == "Add":
+            split = [self._by_sign(arg) for arg in node.args]
+            return [x for part in split for x in part[0]], [x for part in split for x in part[1]]
+        sign = self._sign(node)
+        return [node] * (sign > 0), [node] * (sign < 0)
+
+    def _sign(self, node: Node) -> int:
+        if node.value:
+            return node.value.sign
+        negative = node.kind == "Mul" and sum(self._sign(arg) < 0 for arg in node.args) % 2
+        return -1 if negative else 1
+
+    def _order(self, node: Node) -> Order:
+        if node not in self._orders:
+            self._orders[node] = _FLAT if node.symbols.isdisjoint(self._variables) else self._translate(node)
+        return self._orders[node]
+
+    def _translate(self, node: Node) -> Order:
+        orders = [self._order(arg) for arg in node.args]
+        match node.kind:
+            case "Mul":
+                return _sum(*((order, ONE) for order in orders))
+            case "Add" | "Max" | "Abs" | "floor":
+                return _of("max", *orders)
+            case "ceiling":
+                return _of("max", _FLAT, *orders)
+            case "Min":
+                return _of("min", *orders)
+            case "Pow" if orders[1] is _FLAT:
+                return _sum((orders[0], self._rational(node.args[1])))
+            case "Pow" if orders[0] is _FLAT:
+                return self._exponential(node.args[1])
+            case "exp":
+                return self._exponential(node.args[0])
+            case "log":
+                summands = node.args[0].args if node.args[0].kind == "Add" else ()
+                rest = [arg for arg in summands if not (arg.value and arg.value.number == 1)]
+                if len(rest) == len(summands) - 1:
+                    return _of("min", _of("max", *map(self._order, rest)), _of("log", *orders))
+                return _of("log", *orders)
+        return _FLAT
+
+    def _exponential(self, exponent: Node) -> Order:
+        up, down = (_of("exp", _of("max", *map(self._order, side))) for side in self._by_sign(exponent))
+        return _sum((up, ONE), (down, -ONE))
+
+    def _rational(self, node: Node) -> Scalar:
+        try:
+            number = self._path.value(node).number
+        except Undecided:
+            return ONE
+        return ONE if number is None or type(number) is Ratio else number
+
+    def _search(
+        self, conditions: list[Order], choices: Choices, rows: list[Row]
+    ) -> Iterator[tuple[Point, list[Order]]]:
+        """Add the rows that the last point violates. Where a condition can be met in several ways, try each."""
+        while self._programs < MAX_PROGRAMS:
+            self._programs += 1
+            simplex = Simplex()  # a fresh one starts from 0, and so moves few variables
+            if simplex.solve([simplex.at_most(vector, bound, None) for vector, bound in rows]) is not None:
+                return
+            point = {node: simplex.value(node) for node in self._variables}
+            violated = [_Tangent(point, choices, condition) for condition in conditions if _value(condition, point) > 0]
+            if not violated:
+                yield point, conditions
+                return
+            if cuts := [tangent.row for tangent in violated if not tangent.open]:
+                if all(cut in rows for cut in cuts):
+                    return
+                rows = rows + cuts
+                continue
+            order, upper = violated[0].open[0]
+            for bound, needs in _ways(order, upper, point):
+                yield from self._search(conditions + needs, {**choices, (order, upper): bound}, rows)
+            return
+
+
+_STRICT = Order("gap")
+Choices = dict[tuple[Order, bool], Order]  # for an order and a direction, the bound that stands in for it
+
+
+def _value(order: Order, point: Point, gap: Scalar = _GAP) -> Scalar:
+    if order.symbol:
+        return point[order.symbol]
+    values = [_value(part, point, gap) * weight for part, weight in order.parts]
+    match order.kind:
+        case "sum":
+            return sum(values, order.offset)
+        case "max":
+            return max(values)
+        case "min":
+            return min(values)
+        case "log":
+            return next((unit / _BASE for unit in _UNITS if abs(values[0]) > unit / 2**32), ZERO)
+        case "exp":
+            return ZERO if values[0] <= 0 else _T * (_BASE if values[0] > _LOG else 1 if values[0] == _LOG else HALF**8)
+    return gap
+
+
+def _ways(order: Order, upper: bool, point: Point) -> list[tuple[Order, list[Order]]]:
+    """The bounds on an order from one side, each with the conditions under which it is one."""
+    if order.kind in ("max", "min"):
+        parts = sorted((part for part, _ in order.parts), key=lambda part: _value(part, point), reverse=not upper)
+        return [(part, []) for part in parts]
+    inner = order.parts[0][0]
+
+    def level(value: Scalar) -> Order:
+        return _sum(offset=value)
+
+    def beyond(side: int, value: Scalar) -> Order:
+        return _sum((inner, -ONE * side), offset=value)
+
+    if order.kind == "exp" and upper:
+        below = _sum((inner, ONE), (_STRICT, ONE), offset=-_LOG)
+        return [(_FLAT, [inner]), (level(_T), [beyond(-1, -_LOG)]), (level(_T * HALF**8), [below])]
+    if order.kind == "exp":
+        return [(_FLAT, []), (level(_T), [beyond(1, _LOG)]), (level(_T * _BASE), [beyond(1, 2 * _LOG)])]
+    if upper:
+        bounded = [(level(unit / _BASE), [beyond(side, -8 * unit) for side in (1, -1)]) for unit in (_LOG, _LOGLOG)]
+        return [(_FLAT, [beyond(1, ZERO), beyond(-1, ZERO)]), (level(_LOG), []), *bounded]
+    far = [(level(unit / _BASE), [beyond(side, size * unit)]) for unit, size in _FAR for side in (1, -1)]
+    return [*far[:2], (_FLAT, []), *far[2:]]
+
+
+_FAR = ((_T, ONE), (_LOG, HALF))
+
+
+@dataclass
+class _Tangent:
+    """The linear piece of a condition that is in force at a point, and the choices that it still rests on."""
+
+    point: Point
+    choices: Choices
+    condition: Order
+    weights: dict[Node, Scalar] = field(default_factory=dict)
+    offset: Scalar = ZERO
+    open: list[tuple[Order, bool]] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self._add(self.condition, ONE)
+
+    @property
+    def row(self) -> Row:
+        return [item for item in self.weights.items() if item[1]], -self.offset
+
+    def _add(self, order: Order, weight: Scalar) -> None:
+        upper = weight > 0
+        if order.symbol:
+            self.weights[order.symbol] = self.weights.get(order.symbol, ZERO) + weight
+        elif order.kind in ("sum", "gap"):
+            self.offset += weight * (order.offset if order.kind == "sum" else _GAP)
+            for part, factor in order.parts:
+                self._add(part, weight * factor)
+        elif order.kind == ("max" if upper else "min"):
+            pick = max if upper else min
+            self._add(pick((part for part, _ in order.parts), key=lambda part: _value(part, self.point)), weight)
+        elif (order, upper) in self.choices:
+            self._add(self.choices[order, upper], weight)
+        else:
+            self.open.append((order, upper))
+
+
+def _digits(value: Scalar) -> tuple[Scalar, ...]:
+    digits = []
+    for unit in _UNITS:
+        digits.append(mpq(Fraction(float(value / unit)).limit_denominator(10_000)) if value else ZERO)
+        value -= digits[-1] * unit
+    return tuple(digits)

@@ -1,0 +1,61 @@
+"""A path that has been checked, and the questions that can be put to it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from sympy import Expr, Symbol, ceiling
+
+from boundcalc.claims.asymptotics.formulas import of_terms
+from boundcalc.claims.asymptotics.path import Path
+from boundcalc.claims.asymptotics.series import Series
+from boundcalc.claims.witness.polish import polished
+from boundcalc.claims.witness.problem import Problem
+from boundcalc.claims.witness.walk import Walk
+from boundcalc.derivation import Context, Relation
+
+
+@dataclass(frozen=True)
+class Witness:
+    """A path on which a problem's assumptions and goal hold for all large whole t."""
+
+    problem: Problem
+    path: Path
+
+    @classmethod
+    def at(cls, point: Mapping[Symbol, Expr], parameters: frozenset[Symbol]) -> Witness:
+        """A point that was checked elsewhere."""
+        return cls(Problem((), Context((), parameters), point, (), point), Path({}))
+
+    def polished(self) -> Witness:
+        return Witness(self.problem, polished(Walk(self.problem), self.path))
+
+    def expansion(self, formula: Expr) -> Series:
+        return self.path.value(self.problem.graph.node(formula))
+
+    def meets(self, relation: Relation) -> bool:
+        return all(map(self.path.meets, self.problem.graph.links(relation)))
+
+    @property
+    def rounds(self) -> bool:
+        """Whether anything is rounded, so that it matters that t is whole."""
+        return self.problem.graph.rounds
+
+    @cached_property
+    def values(self) -> dict[Symbol, Expr]:
+        """Each symbol as a formula in t: the parameters first, and a symbol named t last."""
+        symbols = sorted(self.problem.symbols, key=lambda s: (s.name == "t", s not in self.problem.parameters, s.name))
+        return {symbol: self._formula(symbol) for symbol in symbols}
+
+    def _formula(self, symbol: Symbol) -> Expr:
+        graph = self.problem.graph
+        definition = graph.definitions.get(symbol)
+        if definition is not None and definition.is_Rational:
+            return definition
+        if not (value := self.expansion(symbol)).error:
+            return of_terms(value.terms)
+        if definition is not None:
+            return definition.xreplace({inner: self._formula(inner) for inner in definition.free_symbols})
+        return ceiling(of_terms(self.path.value(graph.node(symbol).args[0]).terms), evaluate=False)

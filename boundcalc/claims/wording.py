@@ -1,0 +1,93 @@
+"""Sentences about witnesses."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+from sympy import Expr
+
+from boundcalc.claims.asymptotics.formulas import T, of_terms
+from boundcalc.claims.asymptotics.numbers import enclosure
+from boundcalc.claims.asymptotics.scale import UNIT
+from boundcalc.claims.asymptotics.series import Series
+from boundcalc.claims.witness import Witness
+from boundcalc.derivation import Relation, Sentence, Step
+from boundcalc.errors import Undecided
+from boundcalc.kernel.scalars import ONE, Ratio
+
+
+class LazySteps(Sequence[Step]):
+    """A readable argument costs more than the verdict, so it is written when it is first read."""
+
+    def __init__(self, write: Callable[[], Iterable[Step]]) -> None:
+        self._write = write
+
+    @cached_property
+    def _steps(self) -> tuple[Step, ...]:
+        return tuple(self._write())
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._steps[index]
+
+    def __len__(self) -> int:
+        return len(self._steps)
+
+
+def listed(parts: Iterable[Expr | Relation], between: str = " and ") -> Sentence:
+    return tuple(piece for part in parts for piece in (between, part))[1:]
+
+
+def located(witness: Witness) -> Sentence:
+    """The start of a sentence: "at x = 1, " or "along d = 1, n = t, as t grows, "."""
+    values = witness.values
+    if not values:
+        return ()
+    equations = listed((Relation(symbol, "=", value) for symbol, value in values.items()), ", ")
+    if not any(value.has(T) for value in values.values()):
+        return "at ", *equations, ", "
+    whose = ("the ", T, " on the right") if any(symbol.name == "t" for symbol in values) else (T,)
+    return "along ", *equations, ", as ", *whose, " grows" + " through the integers" * witness.rounds + ", "
+
+
+def outcome(failed: Relation, witness: Witness) -> Sentence:
+    """How the relation fails on the witness."""
+    with suppress(Undecided):
+        left, right = map(witness.expansion, (failed.left, failed.right))
+        if failed.is_order and left.size and right.size:
+            ratio = left.size / right.size
+            if ratio == UNIT:
+                return ("the two sides have the same order",)
+            return f"left/right {'grows' if ratio > UNIT else 'vanishes'} like ", of_terms([(ratio, ONE)])
+        if failed.is_order:
+            return ("the right side is 0" if left.size else "the left side is 0" if right.size else "both sides are 0",)
+        if left.number is not None and right.number is not None:
+            return "the left side is ", *_value(left), " and the right side is ", *_value(right)
+    return (failed.negations()[0],)
+
+
+def _value(constant: Series) -> Sentence:
+    if type(constant.number) is Ratio:
+        return of_terms(constant.terms), f" (about {float(enclosure(constant.number)):.6g})"
+    return (of_terms(constant.terms),)
+
+
+def evidence(failed: Relation, assumptions: Sequence[Relation], witness: Witness) -> Iterator[Step]:
+    """The leading terms that show the assumptions to hold and the relation to fail."""
+
+    def leading(relation: Relation) -> tuple[Relation, ...]:
+        shown = []
+        for formula in (relation.left, relation.right):
+            with suppress(Undecided):
+                value = witness.expansion(formula)
+                if formula.free_symbols and not formula.is_Symbol and (relation.is_order or not value.error):
+                    terms = value.terms if not value.error else [(value.terms[0][0], ONE)]
+                    shown.append(Relation(formula, "~~" if value.error else "=", of_terms(terms)))
+        return tuple(shown)
+
+    values = tuple(Relation(symbol, "=", value) for symbol, value in witness.values.items())
+    if values:
+        yield Step(("Take",), values)
+    for assumption in assumptions:
+        yield Step(("The assumption ", assumption, " is met."), leading(assumption))
+    yield Step(("But ", failed, " fails: ", *outcome(failed, witness), "."), leading(failed))
