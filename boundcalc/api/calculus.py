@@ -1,10 +1,9 @@
-"""The commands whose answer is a formula in each regime."""
+"""The commands whose answer is a formula in each regime. Each loads its part of the calculus when it is first asked."""
 
 from typing import Literal, Unpack
 
 from sympy import Function, Symbol
 
-from boundcalc import calculus
 from boundcalc.api.asking import ask
 from boundcalc.api.question import Formula, Names, Options, Question, Statement
 from boundcalc.api.result import Result
@@ -28,11 +27,12 @@ def read(formula: Formula, **options: Unpack[Options]) -> Result[Answer]:
 
 def simplify(formula: Formula, **options: Unpack[Options]) -> Result[Answer]:
     """The shortest formula of the same order. Sums and integrals become closed forms."""
+    from boundcalc.calculus import simplification
 
     def work(question: Question) -> Answer:
         subject = question.formula(formula, drop_order=True)
         question.reading = (subject,)
-        regimes = calculus.simplify(subject, question.context_for(subject))
+        regimes = simplification.simplify(subject, question.context_for(subject))
         return Answer(command="simplify", status="ok", title=("Order",), subject=subject, regimes=regimes)
 
     return ask("simplify", options, work)
@@ -40,13 +40,14 @@ def simplify(formula: Formula, **options: Unpack[Options]) -> Result[Answer]:
 
 def optimize(formula: Formula, over: Names, *, maximum: bool = False, **options: Unpack[Options]) -> Result[Answer]:
     """The order of the infimum (or supremum) over the positive reals `over`, and where it is reached."""
+    from boundcalc.calculus import optimization
 
     def work(question: Question) -> Answer:
         question.declare(unknowns=over)
         objective = question.formula(formula)
         question.reading = (objective,)
         _require(question.unknowns, objective.free_symbols, "--over")
-        regimes = calculus.optimize(objective, question.unknowns, question.context_for(objective), maximum)
+        regimes = optimization.optimize(objective, question.unknowns, question.context_for(objective), maximum)
         chosen: Sentence = tuple(part for symbol in question.unknowns for part in (", ", symbol))[1:]
         return Answer(
             command="optimize",
@@ -61,6 +62,7 @@ def optimize(formula: Formula, over: Names, *, maximum: bool = False, **options:
 
 def solve(relation: Statement, unknown: str | Symbol, **options: Unpack[Options]) -> Result[Answer]:
     """The order of the threshold in `unknown` at which the relation flips, and the side on which it holds."""
+    from boundcalc.calculus import solving
 
     def work(question: Question) -> Answer:
         question.declare(unknowns=unknown)
@@ -72,7 +74,7 @@ def solve(relation: Statement, unknown: str | Symbol, **options: Unpack[Options]
         question.reading = links
         _require(question.unknowns, links[0].symbols, "--for")
         (symbol,) = question.unknowns
-        regimes = calculus.solve(links[0], symbol, question.context_for(*links))
+        regimes = solving.solve(links[0], symbol, question.context_for(*links))
         return Answer(command="solve", status="ok", title=("Threshold in ", symbol), subject=symbol, regimes=regimes)
 
     return ask("solve", options, work)
@@ -80,12 +82,13 @@ def solve(relation: Statement, unknown: str | Symbol, **options: Unpack[Options]
 
 def dudley(entropy: Formula, radius: Formula = 1, **options: Unpack[Options]) -> Result[Answer]:
     """The order of Dudley's bound for a class of the given radius and `entropy`, a formula in eps."""
+    from boundcalc.calculus import rates
 
     def work(question: Question) -> Answer:
         height, width = question.formula(entropy), question.formula(radius)
         question.reading = ("entropy ", height, ", radius ", width)
         context = question.context_for(height, width, question.declarations.symbol("n"))
-        regimes = calculus.dudley(height, width, context)
+        regimes = rates.dudley(height, width, context)
         subject = node(_DUDLEY, height, width)
         return Answer(command="dudley", status="ok", title=("Dudley's bound",), subject=subject, regimes=regimes)
 
@@ -94,6 +97,8 @@ def dudley(entropy: Formula, radius: Formula = 1, **options: Unpack[Options]) ->
 
 def rate(entropy: Formula, estimator: Literal["ls", "minimax"] = "ls", **options: Unpack[Options]) -> Result[Answer]:
     """The squared error of an estimator, at noise level 1, over a class with `entropy`, a formula in eps."""
+    from boundcalc.calculus import rates
+
     titles = {"ls": "Squared error of least squares", "minimax": "Minimax squared error"}
     if estimator not in titles:
         raise InputError(f"'{estimator}' is not an estimator", hint="use ls or minimax")
@@ -101,7 +106,7 @@ def rate(entropy: Formula, estimator: Literal["ls", "minimax"] = "ls", **options
     def work(question: Question) -> Answer:
         height = question.formula(entropy)
         question.reading = ("entropy ", height)
-        regimes = calculus.rate(height, question.context_for(height, question.declarations.symbol("n")), estimator)
+        regimes = rates.rate(height, question.context_for(height, question.declarations.symbol("n")), estimator)
         square = Symbol("r", positive=True) ** 2
         return Answer(command="rate", status="ok", title=(titles[estimator],), subject=square, regimes=regimes)
 

@@ -108,10 +108,11 @@ class Result(Generic[A]):
     def __repr__(self) -> str:
         return self.text()
 
-    def _repr_markdown_(self) -> str:
-        from boundcalc.render.notebook import as_markdown
+    def _repr_latex_(self) -> str | None:
+        """Jupyter shows this; for the longer answers of `verify` and `check`, it shows the text."""
+        from boundcalc.render.notebook import as_notebook
 
-        return self._respelled(as_markdown(self.answer))
+        return self._respelled(as_notebook(self.answer)) if type(self.answer) is Answer else None
 
     def _respelled(self, tex: str) -> str:
         return re.sub(r"\\[A-Za-z]+", lambda command: self.spellings.get(command[0], command[0]), tex)

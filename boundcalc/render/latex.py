@@ -1,6 +1,6 @@
 """An answer as LaTeX for the body of a paper."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import singledispatch
 from typing import TypeAlias
 
@@ -138,25 +138,25 @@ def _common(rows: Sequence[_Row], exact: Op, otherwise: Op) -> Op:
 
 
 def _cases(answer: Answer, op: Op, rows: Sequence[_Row], end: str) -> str:
-    subject, sign = _subject(answer), RELATION_SIGNS[op]
+    left, sign = subject(answer), RELATION_SIGNS[op]
     cells = [(latex(formula), r",\ ".join(map(latex, chains(regime.when)))) for regime, _, formula in rows]
     if len(cells) == 1:
-        line, when = [(subject, f"{sign} {cells[0][0]}")], phrases.conditions(rows[0][0].when, " and ")
+        line, when = [(left, f"{sign} {cells[0][0]}")], phrases.conditions(rows[0][0].when, " and ")
         return f"{aligned(line)}\n{sentence(('if ', *when, end))}" if when else aligned(line, end)
     span = max(width(value) for value, _ in cells) + max(width(condition) for _, condition in cells) + 8
     if span > 1.25 * LINE:
         return "\n".join(_cases(answer, op, [row], end if row is rows[-1] else ";") for row in rows)
     body = ", \\\\\n    ".join(f"{value} & \\text{{if }} {condition}" for value, condition in cells)
     cases = f"{sign} \\begin{{cases}}\n    {body}{end}\n  \\end{{cases}}"
-    if width(subject) + span <= LINE:
-        return f"\\[\n  {subject} {cases}\n\\]"
-    stacked = f"  &{subject} \\\\\n  &{cases}\n"
-    if max(width(subject), span) <= LINE:
+    if width(left) + span <= LINE:
+        return f"\\[\n  {left} {cases}\n\\]"
+    stacked = f"  &{left} \\\\\n  &{cases}\n"
+    if max(width(left), span) <= LINE:
         return f"\\begin{{align*}}\n{stacked}\\end{{align*}}"
     return shrunk(f"\\begin{{aligned}}\n{stacked}\\end{{aligned}}")
 
 
-def _subject(answer: Answer) -> str:
+def subject(answer: Answer) -> str:
     if answer.command == "optimize":
         objective, *chosen = answer.subject.args
         return rf"\{answer.subject.name}_{{{', '.join(map(latex, chosen))}}} \left\{{{latex(objective)}\right\}}"
@@ -169,16 +169,4 @@ def _subject(answer: Answer) -> str:
 
 
 def remarks(answer: Answer) -> str:
-    """The repair, the notes, and what goes with each regime."""
-    return "\n".join(map(sentence, _remarks(answer)))
-
-
-def _remarks(answer: Answer) -> Iterator[Phrase]:
-    if answer.repair:
-        yield "The claim holds if also ", *phrases.conditions(answer.repair, " and "), "."
-    for regime in answer.regimes:
-        said = [piece for remark in phrases.remarks(answer, regime) for piece in ("; ", *phrases.bare(remark))][1:]
-        if said:
-            where = ("If ", *phrases.conditions(regime.when, " and "), ": ") if regime.when else ("Note: ",)
-            yield *where, *said, "."
-    yield from answer.notes
+    return "\n".join(map(sentence, phrases.afterword(answer)))

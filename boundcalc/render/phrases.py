@@ -1,7 +1,7 @@
 """What an answer says, before any format has spelled it."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeAlias
 
 from sympy import Expr, Symbol
@@ -63,6 +63,18 @@ def remarks(answer: Answer, regime: Regime) -> list[Phrase]:
     shared = shared_hypotheses(answer)
     own = [text for text in regime.hypotheses if text not in shared]
     return [*[("at ", *reached)] * bool(reached), *regime.notes, *[(f"given: {'; '.join(own)}",)] * bool(own)]
+
+
+def afterword(answer: Answer) -> Iterator[Phrase]:
+    """The sentences that follow a statement: the repair, what goes with each regime, and the notes."""
+    if answer.repair:
+        yield "The claim holds if also ", *conditions(answer.repair, " and "), "."
+    for regime in answer.regimes:
+        said = [piece for remark in remarks(answer, regime) for piece in ("; ", *bare(remark))][1:]
+        if said:
+            where = ("If ", *conditions(regime.when, " and "), ": ") if regime.when else ("Note: ",)
+            yield *where, *said, "."
+    yield from answer.notes
 
 
 def setting(answer: Answer) -> list[tuple[str, Phrase]]:

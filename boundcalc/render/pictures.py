@@ -1,4 +1,4 @@
-"""An answer as a picture."""
+"""An answer as a picture. NumPy and Matplotlib load only when one is drawn."""
 
 from __future__ import annotations
 
@@ -13,4 +13,8 @@ if TYPE_CHECKING:
 
 @singledispatch
 def draw(answer: Answer, axes: Axes) -> None:
-    """Draw the answer."""
+    """Draw the answer in the view that shows it best."""
+    from boundcalc.render.charts import chart
+    from boundcalc.render.view import Wishes
+
+    chart(answer, axes, Wishes())
