@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from boundcalc.derivation.relation import Context, Relation
 
@@ -37,6 +38,23 @@ class Step:
     substeps: tuple[Step, ...] = ()  # the steps of one case of a split
 
 
+class LazySteps(Sequence[Step]):
+    """A readable argument costs more than the verdict, so it is written when it is first read."""
+
+    def __init__(self, write: Callable[[], Iterable[Step]]) -> None:
+        self._write = write
+
+    @cached_property
+    def _steps(self) -> tuple[Step, ...]:
+        return tuple(self._write())
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._steps[index]
+
+    def __len__(self) -> int:
+        return len(self._steps)
+
+
 @dataclass(frozen=True)
 class Regime:
     """The result where all of `when` holds."""
@@ -49,7 +67,7 @@ class Regime:
     at: Mapping[Symbol, Expr] = field(default_factory=dict)  # where an optimum is reached
     hypotheses: tuple[str, ...] = ()  # those that are not about numbers, such as "Gaussian design"
     notes: tuple[Sentence, ...] = ()  # always shown: "tight", the side on which a relation holds
-    steps: tuple[Step, ...] = ()  # shown by --explain
+    steps: Sequence[Step] = ()  # shown by --explain
     extra: Mapping[str, object] = field(default_factory=dict)  # further JSON keys; formulas are printed
 
 
