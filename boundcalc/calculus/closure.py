@@ -1,0 +1,150 @@
+"""Replace the sums and integrals in a formula by closed forms of the same order."""
+
+from collections.abc import Iterator
+
+from sympy import Abs, Add, Expr, Integral, Max, Min, Mul, S, Sum, Symbol
+
+from boundcalc.calculus.algebra import collected, negate, rebuild, substitute
+from boundcalc.calculus.crosscheck import crosscheck, proves
+from boundcalc.calculus.exact import enclose, enclosure
+from boundcalc.calculus.layout import tidy
+from boundcalc.calculus.regimes import Split, by_regime, merge, sign
+from boundcalc.calculus.shortening import Shortener
+from boundcalc.calculus.span import Irregular, Span, span_of, unused_symbol, with_whole_limits
+from boundcalc.calculus.totals import Totals
+from boundcalc.derivation import Context, Regime, Relation, Step
+from boundcalc.errors import Undecided
+from boundcalc.kernel.domain import is_evidently_positive
+
+INFINITE = (S.Infinity, S.NegativeInfinity)
+
+
+def close(formula: Expr, context: Context) -> tuple[Regime, ...]:
+    """A formula of the same order without sums and integrals, in every regime. It is `oo` where one diverges."""
+    if not formula.has(Sum, Integral):
+        return (Regime(value=formula),)
+
+    def compute(regime: Context) -> Iterator[Regime]:
+        closure = Closure(regime)
+        value = closure.of(collected(formula))
+        if value not in INFINITE:
+            crosscheck(formula, value, regime)
+        yield Regime(value=tidy(value), steps=tuple(closure.steps))
+
+    context = with_whole_limits(formula, context)
+    return merge(by_regime(compute, context), context)
+
+
+class Closure:
+    """Closes formulas in one context, asking for regimes where it must."""
+
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.steps: list[Step] = []
+
+    def of(self, formula: Expr) -> Expr:
+        if not formula.has(Sum, Integral):
+            return formula
+        if isinstance(formula, Sum | Integral):
+            return self._total(formula)
+        if formula.func in (Mul, Min, Max, Abs, Add) or (formula.is_Pow and self.context.is_constant(formula.exp)):
+            done = len(self.steps)
+            parts = [self.of(part) for part in formula.args]
+            if any(part in INFINITE for part in parts):
+                return self._infinite(formula, parts)
+            if not formula.is_Add or all(map(self._is_nonnegative, parts)):
+                return rebuild(formula, parts)
+            del self.steps[done:]
+        return self._with_constants(formula)
+
+    def _is_nonnegative(self, formula: Expr) -> bool:
+        return is_evidently_positive(formula) or proves(Relation(formula, ">=", S.Zero), self.context)
+
+    def _infinite(self, formula: Expr, parts: list[Expr]) -> Expr:
+        finite, infinite = [p for p in parts if p not in INFINITE], {p for p in parts if p in INFINITE}
+        if infinite == {S.Infinity}:
+            if formula.func is Min:
+                return rebuild(formula, parts)
+            if formula.is_Pow:
+                return (S.Zero, S.One, S.Infinity)[sign(formula.exp, self.context) + 1]
+            if not formula.is_Mul or proves(Relation(rebuild(formula, finite), ">", S.Zero), self.context):
+                return S.Infinity
+        raise Undecided("a sum or an integral in the formula diverges")
+
+    def _total(self, total: Sum | Integral) -> Expr:
+        body, span, orientation = span_of(total, self.context)
+        value = self._order(body, span) if orientation else S.Zero
+        return negate(value) if orientation < 0 else value
+
+    def _order(self, body: Expr, span: Span) -> Expr:
+        done = len(self.steps)
+        try:
+            value = Totals(self.steps).of(self._inner(body, span), span)
+        except Irregular:
+            del self.steps[done:]
+            bounds = enclose(body, span)
+            if bounds.lower is None or bounds.upper is None:
+                raise
+            self.steps += bounds.steps
+            value = bounds.upper
+            if bounds.lower != value and not span.outside(bounds.lower, "~~", value):
+                raise
+        shortener = Shortener(self.context)
+        value = shortener.shortest(value)
+        self.steps += shortener.steps
+        return value
+
+    def _inner(self, body: Expr, span: Span) -> Expr:
+        """The body with its own sums and integrals closed."""
+        if not body.has(Sum, Integral):
+            return body
+        inner = Closure(span.inside)
+        try:
+            value = inner.of(body)
+        except Split as split:
+            if any(span.x in condition.symbols for case in split.cases for condition in case):
+                raise Irregular from None
+            raise
+        if value in INFINITE or not span.is_nonnegative(value):
+            raise Irregular
+        self.steps += inner.steps
+        return value
+
+    def _with_constants(self, formula: Expr) -> Expr:
+        """Inside a log, an exponent or a difference the order of a total may not be enough, so the prover decides."""
+        names, guesses, facts = {}, [{}, {}], []  # type: dict[Expr, Expr], list[dict[Expr, Expr]], list[Relation]
+        for total in _totals(formula):
+            name = unused_symbol("S", self.context.assuming(*facts), formula)
+            names[total] = name = Symbol(name.name, real=True)
+            bounds = enclosure(total, self.context)
+            self.steps += bounds.steps
+            if bounds.lower is not None and bounds.lower == bounds.upper:
+                names[total] = bounds.lower
+                continue
+            facts += [
+                Relation(name, op, end) for op, end in ((">=", bounds.lower), ("<=", bounds.upper)) if end is not None
+            ]
+            try:
+                order = self._total(total)
+                facts.append(Relation(name, "~~", order))
+            except Irregular:
+                if (order := bounds.upper) is None:
+                    raise
+            if order in INFINITE:
+                raise Undecided("a sum or an integral in the formula diverges")
+            guesses[0][name], guesses[1][name] = order, bounds.upper or order
+        named = substitute(formula, names)
+        if not facts:
+            return named
+        for guess in guesses:
+            value = Shortener(self.context).shortest(substitute(named, guess))
+            if proves(Relation(named, "~~", value), self.context.assuming(*facts)):
+                self.steps.append(Step(("It follows that",), (Relation(tidy(formula), "~~", tidy(value)),)))
+                return value
+        raise Undecided("the order depends on the constants in a sum or an integral, which are not known well enough")
+
+
+def _totals(formula: Expr) -> list[Expr]:
+    if isinstance(formula, Sum | Integral):
+        return [formula]
+    return list(dict.fromkeys(total for part in formula.args for total in _totals(part)))

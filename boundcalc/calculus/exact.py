@@ -1,0 +1,313 @@
+"""Sums and integrals with their constants: exact closed forms, or else bounds from both sides."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import sympy
+from sympy import Expr, Integral, Max, Min, S, Sum
+
+from boundcalc.calculus.algebra import (
+    add,
+    collected,
+    derivative,
+    divide,
+    expand,
+    factors,
+    multiply,
+    negate,
+    power,
+    subtract,
+    symbols,
+    terms,
+)
+from boundcalc.calculus.breaks import find_break, place
+from boundcalc.calculus.classical import classical
+from boundcalc.calculus.crosscheck import proves
+from boundcalc.calculus.guesses import with_logs_joined
+from boundcalc.calculus.layout import tidy
+from boundcalc.calculus.primitives import antiderivative, partial_sum, powers_and_exponent
+from boundcalc.calculus.regimes import Split, by_regime
+from boundcalc.calculus.span import Irregular, Span, is_open, span_of, with_whole_limits
+from boundcalc.derivation import Context, Op, Regime, Relation, Step
+from boundcalc.errors import InputError, Undecided
+from boundcalc.kernel.domain import conditions
+from boundcalc.prover import holds
+
+_MAX_WRITTEN_OUT = 200
+
+
+@dataclass(frozen=True)
+class Enclosure:
+    """Where `when` holds, lower <= total <= upper. They are equal for a closed form, and None where unknown."""
+
+    lower: Expr | None = None
+    upper: Expr | None = None
+    steps: tuple[Step, ...] = ()
+    when: tuple[Relation, ...] = ()
+
+    @property
+    def is_exact(self) -> bool:
+        return self.lower is not None and self.lower == self.upper
+
+
+def enclosures(total: Sum | Integral, context: Context) -> tuple[Enclosure, ...]:
+    """Enclosures whose conditions cover the context."""
+
+    def compute(regime: Context) -> Iterator[Regime]:
+        found = enclosure(collected(total), regime)
+        yield Regime(value=found.upper, lower=found.lower, steps=found.steps)
+
+    regimes = by_regime(compute, with_whole_limits(total, context))
+    return tuple(Enclosure(r.lower, r.value, r.steps, r.when) for r in regimes)
+
+
+def enclosure(total: Sum | Integral, context: Context) -> Enclosure:
+    """In one regime; it may ask for a split."""
+    body, span, orientation = span_of(total, context)
+    if not orientation:
+        return Enclosure(S.Zero, S.Zero)
+    found = enclose(body, span)
+    return found if orientation > 0 else _scaled(found, S.NegativeOne, span)
+
+
+def enclose(f: Expr, span: Span) -> Enclosure:
+    fixed, moving = span.separate(f)
+    if moving.has(Sum, Integral):
+        return _nested(f, span)
+    if not (_is_defined(moving, span)):
+        return Enclosure()
+    methods = (_written_out, _classical, _closed, _even, _in_pieces, _by_integral, _termwise, _by_shape)
+    for method in methods:
+        with suppress(Irregular):
+            found = method(moving, span)
+            return _scaled(found, fixed, span)
+    return Enclosure()
+
+
+def _shown(f: Expr, span: Span, lower: Expr | None, upper: Expr | None, *says: str | Expr) -> Enclosure:
+    total = span.total(f)
+    if lower is not None and lower == upper:
+        return Enclosure(lower, lower, (Step(says, (Relation(total, "=", tidy(lower)),)),))
+    sides: tuple[tuple[Op, Expr | None], ...] = ((">=", lower), ("<=", upper))
+    shows = tuple(Relation(total, op, tidy(bound)) for op, bound in sides if bound is not None)
+    return Enclosure(lower, upper, (Step(says, shows),))
+
+
+def _scaled(found: Enclosure, factor: Expr, span: Span) -> Enclosure:
+    lower, upper = (None if bound is None else multiply(factor, bound) for bound in (found.lower, found.upper))
+    if found.is_exact or span.is_nonnegative(factor):
+        return replace(found, lower=lower, upper=upper)
+    return replace(found, lower=upper, upper=lower) if span.is_nonnegative(negate(factor)) else Enclosure()
+
+
+def _added(parts: list[Enclosure]) -> Enclosure:
+    lowers, uppers = [part.lower for part in parts], [part.upper for part in parts]
+    lower, upper = (None if None in bounds else add(*bounds) for bounds in (lowers, uppers))
+    if lower is None and upper is None:
+        raise Irregular
+    return Enclosure(lower, upper, tuple(step for part in parts for step in part.steps))
+
+
+def _is_true(relation: Relation, context: Context) -> bool:
+    from boundcalc.prover.exact import certify  # slow to load, and rarely needed
+
+    return certify(relation, context) is not None
+
+
+def _is_defined(f: Expr, span: Span) -> bool:
+    """An integrand may be singular at the ends of its range."""
+    context = span.inside
+    if not span.discrete:
+        ends = (Relation(span.x, ">", span.low), Relation(span.x, "<", span.high))
+        context = span.context.assuming(*(end for end in ends if not end.right.is_infinite))
+    return all(holds(condition, context) for condition in conditions(f))
+
+
+def _limit(primitive: Expr, end: Expr, span: Span) -> Expr:
+    """The value at an end. At an open one, every term with x must tend to 0 or to a value that it takes there."""
+    if not (end.is_infinite or (end is S.Zero and span.x.is_positive)):
+        return _value_at(primitive, end, span)
+    x = sympy.Symbol(span.x.name, positive=True)
+    exact = tuple(r for r in span.context.assumptions if not r.is_order)
+    others = frozenset().union(symbols(primitive), *(r.symbols for r in exact)) - {span.x}
+    near = Context((*exact, Relation(x, "<<" if end is S.Zero else ">>", S.One)), others)
+    result = []
+    for term in terms(with_logs_joined(expand(primitive))):
+        moving = span.at(span.separate(term)[1], negate(x) if end is S.NegativeInfinity else x)
+        if not span.varies(term):
+            result.append(term)
+        elif not proves(Relation(sympy.Abs(moving, evaluate=False), "<<", S.One), near):
+            if end is not S.Zero:
+                raise Irregular
+            result.append(_value_at(term, end, span))
+    return add(*result)
+
+
+def _value_at(formula: Expr, point: Expr, span: Span) -> Expr:
+    try:
+        value = span.at(formula, point)
+    except InputError:
+        raise Irregular from None
+    if not all(holds(condition, span.context) for condition in conditions(value)):
+        raise Irregular
+    return value
+
+
+# Closed forms
+
+
+def _written_out(f: Expr, span: Span) -> Enclosure:
+    if not (span.discrete and span.length.is_Integer and span.length <= _MAX_WRITTEN_OUT):
+        raise Irregular
+    value = add(*(span.at(f, add(span.low, sympy.Integer(i))) for i in range(span.length)))
+    return _shown(f, span, value, value, "Term by term,")
+
+
+def _classical(f: Expr, span: Span) -> Enclosure:
+    if (found := classical(f, span)) is None:
+        raise Irregular
+    return _shown(f, span, found[1], found[1], f"By {found[0]},")
+
+
+def _closed(f: Expr, span: Span) -> Enclosure:
+    if span.discrete:
+        if span.low.is_infinite:
+            raise Irregular
+        partial, offset = partial_sum(f, span)
+        value = add(_limit(partial, span.high, span), offset)
+        says: tuple[str | Expr, ...] = ("The partial sums have a closed form:",)
+    else:
+        primitive = antiderivative(f, span)
+        value = subtract(_limit(primitive, span.high, span), _limit(primitive, span.low, span))
+        says = ("An antiderivative is ", tidy(primitive), ", so")
+    return _shown(f, span, value, value, *says)
+
+
+def _even(f: Expr, span: Span) -> Enclosure:
+    if span.discrete or span.low != negate(span.high) or span.at(f, negate(span.x)) != f:
+        raise Irregular
+    half = replace(span, x=sympy.Symbol(span.x.name, positive=True), low=S.Zero)
+    return _scaled(_added([enclose(span.at(f, half.x), half)]), sympy.Integer(2), span)
+
+
+def _in_pieces(f: Expr, span: Span) -> Enclosure:
+    if span.discrete or not f.has(Min, Max) or not span.x.is_positive:
+        raise Irregular
+    found = find_break(f, span, keeping="value")
+    if side := place(found.point, span):
+        return enclose(found.before if side > 0 else found.after, span)
+    pieces = ((found.before, span.between(span.low, found.point)), (found.after, span.between(found.point, span.high)))
+    total = _added([enclose(*piece) for piece in pieces])
+    return replace(total, steps=(Step(("Split the range at ", tidy(found.point), ".")), *total.steps))
+
+
+def _termwise(f: Expr, span: Span) -> Enclosure:
+    if len(parts := terms(expand(f))) < 2:
+        raise Irregular
+    return _added([enclose(part, span) for part in parts])
+
+
+def _nested(f: Expr, span: Span) -> Enclosure:
+    totals = [base for base, k in factors(f) if isinstance(base, Sum | Integral) and k == 1]
+    try:
+        inner = enclosure(totals[0], span.inside) if totals else Enclosure()
+    except Split as split:
+        if any(span.x in condition.symbols for case in split.cases for condition in case):
+            return Enclosure()
+        raise
+    if not inner.is_exact:
+        return Enclosure()
+    outer = enclose(multiply(divide(f, totals[0]), inner.lower), span)
+    return replace(outer, steps=(*inner.steps, *outer.steps))
+
+
+# Bounds
+
+
+def _trend(f: Expr, span: Span) -> int:
+    """1 if it is proved not to decrease on the range, and -1 if not to increase."""
+    if f.func in (Min, Max):
+        trends = {_trend(part, span) for part in f.args if span.varies(part)}
+        if len(trends) != 1:
+            raise Irregular
+        return trends.pop()
+    if f.is_Pow and not span.varies(f.exp) and not f.base.is_Symbol and span.is_nonnegative(f.base):
+        for way, op in ((1, ">="), (-1, "<=")):
+            if span.outside(f.exp, op, S.Zero):  # type: ignore[arg-type]
+                return way * _trend(f.base, span)
+    try:
+        slope = derivative(f, span.x)
+    except Undecided:
+        raise Irregular from None
+    for prove in (proves, _is_true):
+        for way in (-1, 1):
+            if prove(Relation(multiply(sympy.Integer(way), slope), ">=", S.Zero), span.inside):
+                return way
+    raise Irregular
+
+
+def _end_value(f: Expr, end: Expr, span: Span) -> Expr | None:
+    with suppress(Irregular):
+        return _limit(f, end, span)
+    return None
+
+
+def _by_integral(f: Expr, span: Span) -> Enclosure:
+    """A monotone sum exceeds its integral by at least its smallest term and at most its largest."""
+    if not span.discrete or span.low.is_infinite:
+        raise Irregular
+    way = _trend(f, span)
+    integral = _added([enclose(f, replace(span, discrete=False))])
+    least, most = (_end_value(f, end, span) for end in (span.low, span.high)[::way])
+    if span.high is S.Infinity and least is None and way < 0 and span.is_nonnegative(f):
+        least = S.Zero
+    found = _added([integral, Enclosure(least, most)])
+    says = f"The terms {'increase' if way > 0 else 'decrease'}, so compare the sum with the integral:"
+    shown = _shown(f, span, found.lower, found.upper, says)
+    return replace(shown, steps=(*integral.steps, *shown.steps))
+
+
+def _by_shape(f: Expr, span: Span) -> Enclosure:
+    if span.discrete:
+        return _binomial_tail(f, span)
+    if span.high is S.Infinity:
+        return _exponential_tail(f, span)
+    lower = upper = None
+    with suppress(Irregular):
+        ends = [_end_value(f, end, span) for end in (span.low, span.high)[:: _trend(f, span)]]
+        lower, upper = (None if end is None else multiply(span.length, end) for end in ends)
+    if f.is_Pow and f.exp.is_Rational and 0 < f.exp < 1 and (inner := enclose(f.base, span).upper) is not None:
+        upper = multiply(power(span.length, 1 - f.exp), power(inner, f.exp))
+        return _shown(f, span, lower, upper, "By monotonicity and Jensen's inequality,")
+    if lower is None and upper is None:
+        raise Irregular
+    return _shown(f, span, lower, upper, "The integrand is monotone, so")
+
+
+def _exponential_tail(f: Expr, span: Span) -> Enclosure:
+    """For exp(-H) with H = c*x^q and q >= 1: f/H' is above the tail, and f*H'/(H'^2 + H'') below it if q = 2."""
+    g, h = powers_and_exponent(f, span)
+    found = span.monomial(size := negate(h))
+    if span.varies(g) or not found or is_open(span.low) or not span.x.is_positive:
+        raise Irregular
+    if not (
+        span.outside(found[1], ">=", S.One)
+        and span.outside(multiply(g, found[0]), ">", S.Zero)
+        and span.is_nonnegative(g)
+    ):
+        raise Irregular
+    slope = derivative(size, span.x)
+    upper = _value_at(divide(f, slope), span.low, span)
+    bend = add(power(slope, sympy.Integer(2)), derivative(slope, span.x))
+    lower = _value_at(divide(multiply(f, slope), bend), span.low, span) if found[1] == 2 else S.Zero
+    return _shown(f, span, lower, upper, "By the bounds on Mills' ratio,")
+
+
+def _binomial_tail(f: Expr, span: Span) -> Enclosure:
+    if f.func is not sympy.binomial or f.args[1] != span.x or span.varies(top := f.args[0]):
+        raise Irregular
+    if not (span.outside(span.high, ">=", S.One) and span.outside(span.low, ">=", S.Zero)):
+        raise Irregular
+    upper = power(divide(multiply(sympy.E, top), span.high), span.high)
+    return _shown(f, span, span.at(f, span.high), upper, "By its last term, and by the binomial theorem,")
