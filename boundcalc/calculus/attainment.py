@@ -1,0 +1,76 @@
+"""Certify that a formula reaches an order at a feasible point of a given order."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import sympy
+from sympy import Expr, Rational, Symbol
+
+from boundcalc.calculus.algebra import collected, multiply
+from boundcalc.calculus.crosscheck import proves
+from boundcalc.calculus.guesses import is_difference
+from boundcalc.calculus.ranges import Range, put, relaxed, strict
+from boundcalc.derivation import Relation
+from boundcalc.errors import InputError
+from boundcalc.prover import holds
+
+_SCALES = tuple(Rational(*ratio) for ratio in ((1, 1), (1, 2), (2, 1), (1, 3), (1, 8), (8, 1), (1, 64), (64, 1)))
+
+
+def attained(claim: Relation, place: Mapping[Symbol, Expr], region: Range) -> Mapping[Symbol, Expr] | None:
+    """A point at which the claim is proved: `place`, or a multiple of it where constants matter."""
+    exact = {x: collected(value) for x, value in place.items()}
+    if not (claim.op == ">~" and _may_cancel(claim.left, region)) and _holds_nearby(claim, exact, region):
+        return place
+    for scale in _SCALES:
+        point = {x: _admissible(x, multiply(scale, value), region) for x, value in exact.items()}
+        try:
+            if all(proves(put(r, point), region.context) for r in (claim, *_unclamped(region))):
+                return point
+        except InputError:  # the formula has a pole there
+            continue
+    return None
+
+
+def _holds_nearby(claim: Relation, place: Mapping[Symbol, Expr], region: Range) -> bool:
+    """Whether there are feasible points within constants of the place, and the claim holds at all of them."""
+    context = region.context
+    flat = [c for c in region.constraints if region.is_flat(c)]
+    curved = [c for c in region.constraints if c not in flat]
+    if not all(_is_evident(r := put(relaxed(c), place)) or holds(r, context) for c in flat):
+        return False
+    if _is_powers(claim.left, region) and all(c.is_order and region.is_end(c) for c in curved):
+        return all(_is_evident(r := put(c, place)) or proves(r, context) for c in (*curved, claim))
+    outer = [r for r in context.assumptions if r.symbols.isdisjoint(region.unknowns)]
+    near = [Relation(x, "~~", value) for x, value in place.items()]
+    nearby = replace(context, assumptions=(*outer, *flat, *near, *region.consequences))
+    return all(proves(r, nearby) for r in (*map(strict, curved), claim))
+
+
+def _may_cancel(formula: Expr, region: Range) -> bool:
+    return any(is_difference(total) and total.has(*region.unknowns) for total in formula.atoms(sympy.Add))
+
+
+def _is_evident(relation: Relation) -> bool:
+    return relation.left == relation.right and "~" in relation.op
+
+
+def _is_powers(formula: Expr, region: Range) -> bool:
+    """Whether its order evidently stays when the unknowns change by constant factors."""
+    if formula.is_Symbol:
+        return True
+    if formula.free_symbols.isdisjoint(region.unknowns):
+        return bool(formula.as_coeff_Mul()[0] > 0)
+    if formula.is_Pow:
+        return region.context.is_constant(formula.exp) and _is_powers(formula.base, region)
+    plain = formula.func in (sympy.Add, sympy.Mul, sympy.Min, sympy.Max)
+    return plain and all(_is_powers(part, region) for part in formula.args)
+
+
+def _admissible(x: Symbol, value: Expr, region: Range) -> Expr:
+    return sympy.ceiling(value, evaluate=False) if x.is_integer else region.clamped(x, value)
+
+
+def _unclamped(region: Range) -> list[Relation]:
+    """The constraints that clamping does not take care of."""
+    return [c for c in region.constraints if c.is_order or not region.is_end(c) or c.left.is_integer]

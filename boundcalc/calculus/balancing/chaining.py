@@ -1,0 +1,90 @@
+"""The order of the integral of min(1, sqrt(H/n)) from 0 to r, for an entropy H that is a minimum of monomials.
+
+On a logarithmic scale the integrand is the least of eps and of the heights eps*sqrt(m/n), which rise, fall or stay
+level. The integral is the height of its peak, times the length of the plateau there if a level height makes one.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sympy import Symbol
+
+from boundcalc.calculus.balancing.envelopes import Envelope, image, largest, smallest, times
+from boundcalc.calculus.balancing.halflines import tamed
+from boundcalc.calculus.balancing.monomials import UNIT, Monomial, direction, root, scalar_sign, soft_log
+from boundcalc.calculus.crosscheck import proves
+from boundcalc.derivation import Context, Relation
+from boundcalc.errors import Undecided
+from boundcalc.kernel.scalars import HALF, ONE
+
+EPS, N = Symbol("eps", positive=True), Symbol("n", positive=True)
+
+
+@dataclass(frozen=True)
+class Integrand:
+    rising: tuple[Monomial, ...]
+    level: tuple[Monomial, ...]
+    falling: tuple[Monomial, ...]
+    ends: tuple[Envelope, ...]  # beyond which the entropy vanishes, or falls off exponentially
+    context: Context  # in which eps ranges over the whole interval
+
+    @classmethod
+    def of(cls, entropy: Sequence[Monomial], context: Context) -> "Integrand":
+        """For the minimum of the monomials."""
+        tame = [m for m in entropy if not (m.gated or m.shapes("growth"))]
+        ends: list[Envelope] = []
+        for steep in (m for m in entropy if m not in tame):
+            cutoffs = [tamed(steep / other, context) for other in (Monomial.of(N), *tame)]
+            if any(direction(cutoff, EPS, context) >= 0 for cutoff in cutoffs):
+                raise Undecided("a part of the entropy rises steeply with eps")
+            ends.append(largest(root(cutoff, EPS, context) for cutoff in cutoffs))
+        heights: dict[int, list[Monomial]] = {1: [Monomial.of(EPS)], 0: [], -1: []}
+        for m in tame:
+            height = Monomial.of(EPS) * (m / Monomial.of(N)) ** HALF
+            heights[scalar_sign(height.degree(EPS), context)].append(height)
+        return cls(tuple(heights[1]), tuple(heights[0]), tuple(heights[-1]), tuple(ends), context)
+
+    def integral(self, radius: Envelope) -> Envelope:
+        return image(smallest([radius, *self.ends]), self._up_to)
+
+    def crossing(self, a: Monomial, b: Monomial) -> Monomial:
+        return root(a / b, EPS, self.context)
+
+    def _at(self, height: Monomial, place: Monomial) -> Monomial:
+        return height.at(EPS, place, self.context)
+
+    def _up_to(self, end: Monomial) -> Envelope:
+        bounds: list[Envelope] = []
+        for up in self.rising:
+            bounds += [self._at(up, place) for place in (end, *(self.crossing(up, down) for down in self.falling))]
+            for level in self.level:
+                stops = (end, *(self.crossing(level, down) for down in self.falling))
+                bounds += [self._plateau(level, self.crossing(up, level), stop) for stop in stops]
+        return smallest(bounds)
+
+    def _plateau(self, level: Monomial, start: Monomial, stop: Monomial) -> Envelope:
+        """The integral of level/eps between two places, plus its value at the start."""
+        context = self.context
+        length = soft_log(stop / start, context)
+        logs = [(argument, k) for argument, k in level.shapes("log") if argument.has(EPS)]
+        if all(scalar_sign(k, context) > 0 for _, k in logs):
+            # Each log is within a constant of its largest value on the middle third.
+            result = length
+            for base, k in level.powers.items():
+                factor = Monomial.of(base)
+                result *= self._at(factor, start if direction(factor, EPS, context) < 0 else stop) ** k
+            return result
+        (argument, k), *others = logs
+        is_large = direction(argument, EPS, context) < 0 and proves(
+            Relation(argument.formula, ">~", UNIT.formula), context
+        )
+        if others or len(self.level) > 1 or not is_large:
+            raise Undecided("the entropy is eps^(-2) over logarithms whose integral is not known")
+        share = length / self._at(soft_log(argument, context), stop)
+        area = self._at(level * soft_log(argument, context), stop)
+        match scalar_sign(k + ONE, context):
+            case 1:
+                return self._at(level, start) * length
+            case 0:
+                return times(area, smallest([share, soft_log(share, context)]))
+        return times(area, smallest([share, UNIT]))

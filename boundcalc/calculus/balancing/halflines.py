@@ -1,0 +1,109 @@
+"""Where an envelope is at most 1: unions and intersections of half-lines in the unknown."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from sympy import S, Symbol
+
+from boundcalc.calculus.balancing.envelopes import Envelope, as_formula, extremum
+from boundcalc.calculus.balancing.monomials import UNIT, Monomial, direction, root, scalar_sign, soft_log
+from boundcalc.calculus.crosscheck import proves
+from boundcalc.calculus.regimes import decide
+from boundcalc.derivation import Context, Relation
+from boundcalc.errors import Undecided
+
+
+@dataclass(frozen=True)
+class HalfLine:
+    threshold: Envelope
+    is_above: bool
+
+
+@dataclass(frozen=True)
+class Junction:
+    is_intersection: bool
+    parts: tuple[Region, ...]
+
+
+Region: TypeAlias = bool | HalfLine | Junction
+
+
+def small_where(envelope: Envelope, x: Symbol, context: Context, up_to_constants: bool = True) -> Region:
+    """Half-lines that cover or miss the whole range of x are left out, unless all point the same way."""
+
+    def line(monomial: Monomial) -> Region:
+        monomial = tamed(monomial, context)
+        monomial = monomial.gated or monomial
+        if scalar_sign(monomial.degree(x), context):
+            return HalfLine(root(monomial, x, context), direction(monomial, x, context) < 0)
+        flat = monomial.formula
+        if monomial.has(x):
+            for op in ("<~", ">~"):
+                if proves(Relation(flat, op, S.One), context):
+                    return op == "<~"
+            return HalfLine(root(monomial, x, context), direction(monomial, x, context) < 0)
+        return monomial == UNIT or decide(Relation(flat, "<~" if up_to_constants else "<=", S.One), context)
+
+    def in_range(line: HalfLine) -> Region:
+        for op, is_above in ((">~", True), ("<~", False)):
+            if proves(Relation(x, op, as_formula(line.threshold)), context):
+                return line.is_above == is_above
+        return line
+
+    def region(part: Envelope) -> Region:
+        return line(part) if isinstance(part, Monomial) else _joined(part.is_max, map(region, part.parts))
+
+    found = region(envelope)
+    return _mapped(found, in_range) if isinstance(found, Junction) else found
+
+
+def tamed(monomial: Monomial, context: Context) -> Monomial:
+    """A monomial without growth that is below 1 in the same place. Taking logs, exp(u) <= m is u <= log(m)."""
+    if monomial.gated:
+        return tamed(monomial.gated, context) if monomial.gated.shapes("growth") else monomial
+    exponents = {scalar_sign(k, context): u for u, k in monomial.shapes("growth")}
+    if not exponents:
+        return monomial
+    if len(exponents) < len(monomial.shapes("growth")) or any(u.shapes("growth") for u in exponents.values()):
+        raise Undecided("there are too many exponentials in one term")
+    rest = monomial.without("growth")
+    up = exponents.get(1) or soft_log(rest, context)
+    down = exponents.get(-1) or soft_log(rest**-1, context)
+    return up / down
+
+
+def _joined(is_intersection: bool, parts: Iterable[Region]) -> Region:
+    kept: list[Region] = []
+    lines: dict[bool, list[Envelope]] = {}
+    for part in parts:
+        if isinstance(part, bool) and part != is_intersection:
+            return part
+        same = isinstance(part, Junction) and part.is_intersection == is_intersection
+        for inner in part.parts if isinstance(part, Junction) and same else (part,):
+            if isinstance(inner, HalfLine):
+                lines.setdefault(inner.is_above, []).append(inner.threshold)
+            elif not isinstance(inner, bool):
+                kept.append(inner)
+    kept += [HalfLine(extremum(is_above == is_intersection, ends), is_above) for is_above, ends in lines.items()]
+    return Junction(is_intersection, tuple(kept)) if len(kept) > 1 else kept[0] if kept else is_intersection
+
+
+def _mapped(region: Region, change: Callable[[HalfLine], Region]) -> Region:
+    if isinstance(region, Junction):
+        return _joined(region.is_intersection, (_mapped(part, change) for part in region.parts))
+    return region if isinstance(region, bool) else change(region)
+
+
+def truth(region: Region, of_line: Callable[[HalfLine], bool]) -> bool:
+    return _mapped(region, of_line) is True
+
+
+def half_lines(region: Region) -> Iterator[HalfLine]:
+    if isinstance(region, Junction):
+        for part in region.parts:
+            yield from half_lines(part)
+    elif isinstance(region, HalfLine):
+        yield region

@@ -1,0 +1,203 @@
+"""Orders of magnitude that can be inverted: products of powers, logs and steep factors, without constants."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from sympy import E, Expr, Symbol
+
+from boundcalc.calculus import algebra
+from boundcalc.calculus.regimes import Split, sign
+from boundcalc.derivation import Context, Relation
+from boundcalc.errors import Undecided
+from boundcalc.kernel import signs
+from boundcalc.kernel.scalars import ONE, ZERO, Ratio, Scalar, evident_signs, rough
+from boundcalc.kernel.translate import from_scalar
+from boundcalc.prover import holds
+
+_MAX_BOOTSTRAPS = 3
+
+
+@dataclass(frozen=True)
+class Shape:
+    """A function of a monomial m.
+
+    log     log(e + m), which is never small and moves more slowly than any power
+    gate    zero where m < 1 and infinite where m > 1
+    growth  exp(m) where m > 1, and zero elsewhere
+    """
+
+    kind: Literal["log", "gate", "growth"]
+    argument: Monomial
+
+
+class Monomial:
+    """A product of powers of shapes and of positive formulas. An unknown is never hidden inside such a formula."""
+
+    def __init__(self, factors: Iterable[tuple[Expr | Shape, Scalar]] = ()) -> None:
+        totals: dict[Expr | Shape, Scalar] = {}
+        for base, k in factors:
+            totals[base] = totals.get(base, ZERO) + k
+        self.powers = {base: k for base, k in totals.items() if k}
+        self._hash = hash(frozenset(self.powers.items()))
+
+    @classmethod
+    def of(cls, base: Expr | Shape) -> Monomial:
+        return cls([(base, ONE)])
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Monomial) and self.powers == other.powers
+
+    def __mul__(self, other: Monomial) -> Monomial:
+        gate = next((factor for factor in (self, other) if factor.gated), None)
+        return gate or Monomial([*self.powers.items(), *other.powers.items()])
+
+    def __truediv__(self, other: Monomial) -> Monomial:
+        return self * other**-1
+
+    def __pow__(self, exponent: Scalar) -> Monomial:
+        if self.gated:
+            return gate(self.gated**exponent)
+        return Monomial((base, k * exponent) for base, k in self.powers.items())
+
+    def shapes(self, kind: str) -> list[tuple[Monomial, Scalar]]:
+        """The arguments and exponents of its shapes of one kind."""
+        return [(base.argument, k) for base, k in self.powers.items() if type(base) is Shape and base.kind == kind]
+
+    def without(self, kind: str) -> Monomial:
+        return Monomial((base, k) for base, k in self.powers.items() if type(base) is not Shape or base.kind != kind)
+
+    def degree(self, x: Symbol) -> Scalar:
+        return self.powers.get(x, ZERO)
+
+    def has(self, x: Symbol) -> bool:
+        return x in self.powers or any(type(base) is Shape and base.argument.has(x) for base in self.powers)
+
+    @cached_property
+    def gated(self) -> Monomial | None:
+        """The argument, if this is a gate. A gate swallows the factors beside it."""
+        return next((argument for argument, _ in self.shapes("gate")), None)
+
+    @cached_property
+    def formula(self) -> Expr:
+        """For a monomial with no gate or growth."""
+        return algebra.multiply(
+            *(
+                algebra.power(
+                    algebra.log(algebra.add(E, base.argument.formula)) if isinstance(base, Shape) else base,
+                    from_scalar(k),
+                )
+                for base, k in self.powers.items()
+            )
+        )
+
+    def at(self, x: Symbol, value: Monomial, context: Context) -> Monomial:
+        """With the value in place of x."""
+        if not self.has(x):
+            return self
+        result = UNIT
+        for base, k in self.powers.items():
+            if not isinstance(base, Shape):
+                factor = value if base == x else Monomial.of(base)
+            elif base.kind == "log":
+                factor = soft_log(base.argument.at(x, value, context), context)
+            else:
+                factor = Monomial.of(Shape(base.kind, base.argument.at(x, value, context)))
+            result *= factor**k
+        return result
+
+
+UNIT = Monomial()
+
+
+def gate(argument: Monomial) -> Monomial:
+    return Monomial.of(Shape("gate", argument.gated or argument))
+
+
+def scalar_sign(scalar: Scalar, context: Context) -> int:
+    evident = {signs.POSITIVE: 1, signs.ZERO: 0, signs.NEGATIVE: -1}.get(evident_signs(scalar))
+    return sign(from_scalar(scalar), context) if evident is None else evident
+
+
+def soft_log(argument: Monomial, context: Context) -> Monomial:
+    """log(e + argument), in a normal form: its order changes with neither a power of the argument nor its own log."""
+    if argument.gated:
+        return argument
+    if argument.shapes("growth"):
+        raise Undecided("an exponential inside a logarithm is in the way")
+    if argument == UNIT:
+        return UNIT
+    powers = argument.without("log")
+    if powers not in (UNIT, argument):
+        own = (_normalised(powers, context), _normalised(powers**-1, context), UNIT)
+
+        def is_own(inner: Monomial) -> bool:
+            nested = (deeper for deeper, _ in inner.shapes("log"))
+            return _normalised(inner.without("log"), context) in own and all(map(is_own, nested))
+
+        argument = Monomial(
+            (base, k) for base, k in argument.powers.items() if not (type(base) is Shape and is_own(base.argument))
+        )
+    return Monomial.of(Shape("log", _normalised(argument, context)))
+
+
+def _normalised(monomial: Monomial, context: Context) -> Monomial:
+    """The positive power of it that has the simplest exponents."""
+    candidates = []
+    for k in dict.fromkeys((monomial.without("log").powers or monomial.powers).values()):
+        try:
+            if way := scalar_sign(k, context):
+                candidates.append(monomial ** (ONE / (k * way)))
+        except Split:
+            continue
+    return min(candidates, key=_complexity, default=monomial)
+
+
+def _complexity(monomial: Monomial) -> tuple[int, int, float]:
+    exponents = monomial.powers.values()
+    symbolic = sum(len(k.numerator) + 2 * len(k.denominator) for k in exponents if type(k) is Ratio)
+    fractional = sum(k.denominator != 1 for k in exponents if type(k) is not Ratio)
+    return symbolic, fractional, sum(float(rough(k)) for k in exponents)
+
+
+def direction(monomial: Monomial, x: Symbol, context: Context) -> int:
+    """1 if it rises with x, -1 if it falls, and 0 if it stays, up to constants."""
+    if monomial.gated:
+        return direction(monomial.gated, x, context)
+    if way := scalar_sign(monomial.degree(x), context):
+        return way
+    logs = [(argument, k) for argument, k in monomial.shapes("log") if argument.has(x)]
+    ways = {scalar_sign(k, context) * direction(argument, x, context) for argument, k in logs} - {0}
+    if len(ways) > 1:
+        raise Undecided(f"logarithms of {x} pull in opposite directions, with no power of {x} beside them")
+    return ways.pop() if ways else 0
+
+
+def root(monomial: Monomial, x: Symbol, context: Context) -> Monomial:
+    """The order of the x at which it crosses 1: solve for the power, then put that value into the logs, and repeat.
+
+    Where the iteration settles, the root is an identity. Elsewhere the prover has the last word.
+    """
+    monomial = monomial.gated or monomial
+    degree = monomial.degree(x)
+    if not scalar_sign(degree, context):
+        raise Undecided(f"only a logarithm of {x} is left to balance, so the hidden constants decide the order of {x}")
+    step = (monomial / Monomial([(x, degree)])) ** (-ONE / degree)
+    guess = Monomial((base, k) for base, k in step.powers.items() if not Monomial.of(base).has(x))
+    guesses = []
+    for _ in range(_MAX_BOOTSTRAPS):
+        better = step.at(x, guess, context)
+        if better == guess:
+            return guess
+        guesses.append((guess, better))
+        guess = better
+    for guess, better in guesses[1:]:
+        if holds(Relation(guess.formula, "~~", better.formula), context):
+            return guess
+    raise Undecided(f"the logarithms of {x} could not be inverted")

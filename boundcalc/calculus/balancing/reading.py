@@ -1,0 +1,222 @@
+"""Read a formula as an envelope in its unknowns."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import reduce
+
+import sympy
+from sympy import E, Expr, Max, Min, S, Symbol
+
+from boundcalc.calculus import algebra
+from boundcalc.calculus.algebra import add, coefficient, factors, multiply, negate, subtract, symbols, terms
+from boundcalc.calculus.balancing.envelopes import (
+    Envelope,
+    extremum,
+    image,
+    largest,
+    leaves,
+    over,
+    raised,
+    reciprocal,
+    smallest,
+    times,
+)
+from boundcalc.calculus.balancing.monomials import UNIT, Monomial, Shape, gate, soft_log
+from boundcalc.calculus.crosscheck import proves
+from boundcalc.calculus.regimes import decide, sign
+from boundcalc.derivation import Context, Op, Relation
+from boundcalc.errors import Undecided
+from boundcalc.kernel.domain import is_evidently_positive
+from boundcalc.kernel.scalars import ONE, Scalar
+from boundcalc.kernel.translate import to_term
+
+
+def sign_of(formula: Expr, context: Context) -> int:
+    """The sign of a formula without unknowns, in a regime of its own if need be."""
+    if is_evidently_positive(formula):
+        return 1
+    if context.is_constant(formula):
+        return sign(formula, context)
+    if decide(Relation(formula, ">", S.Zero), context):
+        return 1
+    return -1 if decide(Relation(formula, "<", S.Zero), context) else 0
+
+
+def opposite(formula: Expr) -> Expr:
+    """Minus the formula: log(1/delta) for log(delta)."""
+    return algebra.log(algebra.power(formula.args[0], S.NegativeOne)) if formula.func is sympy.log else negate(formula)
+
+
+def with_signs_shown(formula: Expr, unknowns: Collection[Symbol], context: Context) -> Expr:
+    """The same formula, in which every known factor is positive and a negative term has a negative coefficient."""
+
+    def known(part: Expr) -> Expr:
+        result = []
+        for base, k in factors(part):
+            way = 1 if base.is_Rational else sign_of(base, context)
+            if way < 0:
+                result += [(S.NegativeOne, k), (opposite(base), k)]
+            else:
+                result.append((base if way else S.Zero, k))
+        return multiply(*(algebra.power(base, k) for base, k in result))
+
+    def is_small(argument: Expr) -> bool:
+        if not proves(Relation(argument, "<~", S.One), context):
+            return False
+        return proves(Relation(argument, "<=", S.One), context) or not proves(Relation(argument, ">~", S.One), context)
+
+    def show(part: Expr) -> Expr:
+        if symbols(part).isdisjoint(unknowns):
+            return known(part)
+        if part.is_Pow and symbols(part.exp).isdisjoint(unknowns):
+            return algebra.power(show(part.base), part.exp)
+        if part.func is sympy.log and is_small(argument := show(part.args[0])):
+            return negate(opposite(algebra.log(argument)))
+        if part.is_Mul or part.func in (Min, Max, sympy.log, sympy.exp):
+            return algebra.rebuild(part, map(show, part.args))
+        return add(*map(show, part.args)) if part.is_Add else part
+
+    return show(formula)
+
+
+def signed_parts(formula: Expr) -> tuple[Expr, Expr]:
+    """P and N such that the formula is P - N, by the signs of the coefficients."""
+    plus = [term for term in terms(formula) if coefficient(term)[0] > 0]
+    return add(*plus), add(*(negate(term) for term in terms(formula) if term not in plus))
+
+
+def split_exponential(formula: Expr, context: Context) -> tuple[Expr, Expr]:
+    """A product of fixed powers and a u such that the formula is that product times exp(u).
+
+    Each logarithm stays in one piece: (n/V)^V gives u = V*log(n/V).
+    """
+    tame, bases = [], dict[Expr, Expr]()
+    for base, k in factors(formula):
+        if context.is_constant(k):
+            tame.append((base, k))
+        else:
+            weight, rest = coefficient(k)
+            bases[rest] = multiply(bases.get(rest, S.One), algebra.power(base, weight))
+    return algebra.from_factors(tame), add(*(multiply(k, algebra.log(base)) for k, base in bases.items()))
+
+
+@dataclass(frozen=True)
+class Guess:
+    """A part that was read as `order`, though it may be smaller: a log near its zero, a difference."""
+
+    part: Expr
+    order: Envelope
+    cutoff: Envelope | None = None  # the part is negative where this is small
+
+
+class Reader:
+    """Reads formulas whose signs are shown. The result has the same order, except for the parts in `guesses`."""
+
+    def __init__(self, unknowns: Collection[Symbol], context: Context) -> None:
+        self.unknowns, self.context = frozenset(unknowns), context
+        self.guesses: list[Guess] = []
+
+    def read(self, formula: Expr) -> Envelope:
+        """The order of its absolute value."""
+        if formula.is_Add and not self._is_known(formula):
+            return self._sum(formula)
+        tame, exponent = split_exponential(formula, self.context)
+        parts = [raised(self._factor(base), self._scalar(k), self.context) for base, k in factors(tame)]
+        if exponent:
+            known = self._is_known(exponent)
+            parts.append(Monomial.of(algebra.divide(formula, tame)) if known else self._exponential(exponent))
+        return reduce(times, parts, UNIT)
+
+    def _is_known(self, formula: Expr) -> bool:
+        return self.unknowns.isdisjoint(symbols(formula))
+
+    def _scalar(self, constant: Expr) -> Scalar:
+        return to_term(constant, self.context.parameters).offset
+
+    def _proves(self, left: Expr, op: Op, right: Expr) -> bool:
+        return proves(Relation(left, op, right), self.context)
+
+    def _guessed(self, part: Expr, order: Envelope, cutoff: Envelope | None = None) -> Envelope:
+        self.guesses.append(Guess(part, order, cutoff))
+        return order if cutoff is None else smallest([order, image(cutoff, gate)])
+
+    def _factor(self, base: Expr) -> Envelope:
+        if self.context.is_constant(base):
+            return UNIT
+        if base.is_Symbol or self._is_known(base):
+            return Monomial.of(base)
+        if base.is_Add or base.is_Mul or base.is_Pow or base.func is sympy.exp:
+            return self.read(base)
+        argument = base.args[0]
+        match base.func:
+            case sympy.Min | sympy.Max:
+                kept = [part for part in base.args if base.func is Min or not part.is_nonpositive]
+                return extremum(base.func is Max, map(self.read, kept))
+            case sympy.log:
+                return self._log(base, argument)
+            case sympy.ceiling:
+                return self._guessed(base, largest([UNIT, self.read(argument)]))
+            case sympy.floor | sympy.Abs:
+                return self._guessed(base, self.read(argument))
+            case sympy.factorial:
+                return self._guessed(base, self._steep(times(self.read(argument), self._soft_log(argument)), None))
+            case sympy.binomial:
+                ratio = algebra.divide(argument, base.args[1])
+                return self._guessed(base, self._steep(times(self.read(base.args[1]), self._soft_log(ratio)), None))
+        raise Undecided(f"an unknown stands inside {base.func.__name__}, which cannot be balanced")
+
+    def _soft_log(self, argument: Expr) -> Envelope:
+        return image(self.read(argument), lambda monomial: soft_log(monomial, self.context))
+
+    def _log(self, whole: Expr, argument: Expr) -> Envelope:
+        constant, rest = argument.as_coeff_Add(rational=True)
+        if constant == 1:
+            if not is_evidently_positive(rest) and not self._proves(rest, ">=", S.Zero):
+                return self._guessed(whole, self._soft_log(argument))
+            if self._proves(rest, ">~", S.One):
+                return self._soft_log(rest)
+            return smallest([self.read(rest), self._soft_log(rest)])
+        if is_evidently_positive(argument) and any(t is E or (t.is_Rational and t > 1) for t in terms(argument)):
+            return self._soft_log(argument)
+        if self._proves(argument, ">~", S.One):
+            if argument.has(sympy.Add) and self._proves(argument, "<~", S.One):
+                return self._guessed(whole, self.read(subtract(S.One, algebra.power(argument, S.NegativeOne))))
+            return self._guessed(whole, self._soft_log(argument))
+        inside = self.read(argument)
+        invertible = all(any(map(leaf.degree, self.unknowns)) for leaf in leaves(inside))
+        return self._guessed(whole, self._soft_log(argument), inside if invertible else None)
+
+    def _sum(self, formula: Expr) -> Envelope:
+        plus, minus = signed_parts(formula)
+        if not (plus and minus):
+            return largest(map(self.read, terms(formula)))
+        for one, other in ((plus, minus), (minus, plus)):
+            if one is S.One and other.func is sympy.exp:
+                size = self.read(other.args[0])
+                if one is plus:
+                    return self._guessed(formula, smallest([UNIT, size]))
+                return self._guessed(formula, times(smallest([UNIT, size]), self.read(other)))
+        larger = self.read(plus)
+        if self._proves(minus, "<<", plus):
+            return self._guessed(formula, larger)
+        return self._guessed(formula, larger, over(larger, self.read(minus)))
+
+    def _exponential(self, exponent: Expr) -> Envelope:
+        exponent = with_signs_shown(algebra.expand(exponent), self.unknowns, self.context)
+        known = algebra.exp(add(*filter(self._is_known, terms(exponent))))
+        moving = add(*(term for term in terms(exponent) if not self._is_known(term)))
+        up, down = (
+            self.read(side) if side and not self._proves(side, "<~", S.One) else None for side in signed_parts(moving)
+        )
+        return times(self.read(known), self._steep(up, down))
+
+    @staticmethod
+    def _steep(up: Envelope | None, down: Envelope | None) -> Envelope:
+        """exp(up - down)."""
+
+        def grown(exponent: Envelope | None) -> Envelope:
+            if exponent is None:
+                return UNIT
+            return largest([UNIT, image(exponent, lambda m: m if m.gated else Monomial([(Shape("growth", m), ONE)]))])
+
+        return times(grown(up), reciprocal(grown(down)))

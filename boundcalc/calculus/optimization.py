@@ -1,0 +1,256 @@
+"""The order of an infimum or supremum. Elimination guesses it; the prover certifies the bound and its attainment."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+
+import sympy
+from sympy import Expr, Max, Min, S, Symbol
+
+from boundcalc.calculus.algebra import add, collected, extremum, substitute, symbols
+from boundcalc.calculus.attainment import attained
+from boundcalc.calculus.balancing.elimination import Elimination, eliminate
+from boundcalc.calculus.balancing.envelopes import (
+    Envelope,
+    Extremum,
+    largest,
+    normal_form,
+    reciprocal,
+    smallest,
+    written,
+)
+from boundcalc.calculus.balancing.monomials import Monomial
+from boundcalc.calculus.balancing.reading import Reader, with_signs_shown
+from boundcalc.calculus.crosscheck import plausible, proves
+from boundcalc.calculus.exponentials import Rescaling
+from boundcalc.calculus.layout import tidy
+from boundcalc.calculus.ranges import Range, put, strict, where_defined, without_totals
+from boundcalc.calculus.regimes import Split, at_most, by_regime, merge
+from boundcalc.calculus.simplification import shortest
+from boundcalc.calculus.stationary import turning_point
+from boundcalc.derivation import Context, Op, Regime, Relation, Sentence, Step
+from boundcalc.errors import InputError, Undecided
+from boundcalc.kernel.domain import is_evidently_positive
+
+_T = TypeVar("_T")
+
+
+def optimize(formula: Expr, over: Sequence[Symbol], context: Context, maximum: bool = False) -> tuple[Regime, ...]:
+    """Assumptions that mention `over` are constraints. The value is 0 or `oo` where the formula has no such bound."""
+    for x in over:
+        if not x.is_positive:
+            raise InputError(f"{x} is declared real, but an optimum is taken over positive numbers")
+
+    def compute(regime: Context) -> Iterator[Regime]:
+        objective = without_totals(formula, over, regime)
+        regime = where_defined(regime, objective)
+        problem = _Problem(with_signs_shown(objective, over, regime), Range(tuple(over), regime), maximum)
+        yield problem.solved(with_constants=not formula.has(sympy.Sum, sympy.Integral))
+
+    return merge(by_regime(compute, context), context)
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    """A value that the formula is proved to reach."""
+
+    value: Expr
+    at: Mapping[Symbol, Expr] = field(default_factory=dict)
+    steps: tuple[Step, ...] = ()
+
+
+@dataclass(frozen=True)
+class _Problem:
+    formula: Expr
+    region: Range
+    maximum: bool
+
+    @property
+    def context(self) -> Context:
+        return self.region.context
+
+    def solved(self, *, with_constants: bool) -> Regime:
+        try:
+            regime = self._best_of(self._candidates())
+        except Undecided:
+            if exact := self._exactly():
+                return exact if with_constants else replace(exact, value_is_exact=False)
+            raise
+        return self._with_constants(regime) if with_constants else regime
+
+    # Guessing and certifying
+
+    def _candidates(self) -> list[_Candidate]:
+        """Values that are reached, such that the best of them bounds the formula everywhere."""
+        if rescaling := Rescaling.of(self.formula, self.region):
+            return list(self._across(rescaling))
+        order = Reader(self.region.unknowns, self.context).read(self.formula)
+        order = largest([_positive_part(reciprocal(order) if self.maximum else order), *self.region.gates()])
+        guesses = [self._guess(terms) for terms in normal_form(order, is_max=False)]
+        found = [self._reached(*guess) for guess in self._unbeaten(guesses, [value for value, _ in guesses])]
+        value = self._combined(found)
+        if value not in (S.Zero, S.Infinity):
+            bound = Relation(self.formula, "<~" if self.maximum else ">~", value)
+            signed = self.maximum and not is_evidently_positive(self.formula)
+            claim = replace(bound, left=extremum(Max, self.formula, S.Zero)) if signed else bound
+            if not proves(claim, self.context):
+                raise Undecided("the optimum that balancing suggests could not be proved to be a bound")
+            step = Step(("No other choice does better, as the prover confirms for every admissible point:",), (bound,))
+            found[-1] = replace(found[-1], steps=(*found[-1].steps, step))
+        return found
+
+    def _guess(self, terms: Sequence[Monomial]) -> tuple[Expr, list[Elimination]]:
+        rounds = eliminate(terms, self.region.unknowns, self.context)
+        heights = [term for term in rounds[-1].remaining if not term.gated]
+        if not heights:
+            return (S.Infinity if self.maximum else S.Zero), rounds
+        return written(reciprocal(largest(heights)) if self.maximum else largest(heights), self.context), rounds
+
+    def _reached(self, value: Expr, rounds: Sequence[Elimination]) -> _Candidate:
+        if value in (S.Zero, S.Infinity):
+            return self._approached(value, rounds)
+        claim = Relation(self.formula, ">~" if self.maximum else "<~", value)
+        if (at := attained(claim, self._place(rounds, value), self.region)) is None:
+            raise Undecided("the optimum that balancing suggests could not be proved to be reached")
+        at = {x: tidy(at[x]) for x in self.region.unknowns}
+        choice = Step(("The choice ", *_listed(at), " is admissible, and gives"), (claim,))
+        return _Candidate(value, at, (*(step for done in rounds for step in self._explained(done)), choice))
+
+    def _approached(self, limit: Expr, rounds: Sequence[Elimination]) -> _Candidate:
+        """With all else fixed, the formula passes every level."""
+        level = sympy.Dummy("t", positive=True)
+        others = symbols(self.formula).union(*(r.symbols for r in self.context.assumptions)) - {*self.region.unknowns}
+        kept = tuple(r for r in self.context.assumptions if not r.is_order or r.symbols - others)
+        fixed = Context((*kept, Relation(level, ">>" if self.maximum else "<<", S.One)), frozenset(others))
+        claim = Relation(self.formula, ">~" if self.maximum else "<~", level)
+        if attained(claim, self._place(rounds, level), replace(self.region, context=fixed)) is None:
+            raise Undecided("the formula seems to have no optimum, but that could not be proved")
+        return _Candidate(limit, steps=(Step(("Nothing holds the formula back: it tends to ", limit, ".")),))
+
+    def _place(self, rounds: Sequence[Elimination], value: Expr) -> dict[Symbol, Expr]:
+        """Back-substitution."""
+        reader = Reader((), self.context)
+        level = reader.read(collected(value))
+        assert isinstance(level, Monomial)
+        place: dict[Symbol, Expr] = {}
+        known: dict[Symbol, Envelope] = {}
+
+        def settle(monomial: Monomial) -> Monomial:
+            for x, order in known.items():
+                assert isinstance(order, Monomial)
+                monomial = monomial.at(x, order, self.context)
+            return monomial
+
+        for done in reversed(rounds):
+            place[done.x] = written(done.place(level**-1 if self.maximum else level, settle), self.context)
+            known[done.x] = reader.read(collected(place[done.x]))
+        return place
+
+    def _across(self, rescaling: Rescaling) -> Iterator[_Candidate]:
+        """Where the exponent is bounded, and where it is not."""
+        if small := rescaling.small():
+            found = replace(self, region=small)._candidates()
+            yield from _introduced(found, ("Where ", rescaling.is_small, ", the exponential is of order 1."))
+        if large := rescaling.large():
+            found = _Problem(rescaling.formula(), large, self.maximum)._candidates()
+            says = ("Where ", rescaling.is_large, ", take ", rescaling.definition, " as the unknown.")
+            yield from (replace(c, at=rescaling.original(c.at)) for c in _introduced(found, says))
+
+    def _unbeaten(self, items: Sequence[_T], values: Sequence[Expr]) -> list[_T]:
+        kept = list(range(len(items)))
+        for i in range(len(items)):
+            if any(j != i and self._is_as_good(values[j], values[i]) for j in kept):
+                kept.remove(i)
+        return [items[i] for i in kept]
+
+    def _is_as_good(self, a: Expr, b: Expr) -> bool:
+        if limits := {a, b} & {S.Zero, S.Infinity}:
+            return a in limits
+        return a == b or proves(Relation(a, ">~" if self.maximum else "<~", b), self.context)
+
+    def _combined(self, found: Sequence[_Candidate]) -> Expr:
+        if len(found) == 1:
+            return found[0].value
+        values = [collected(candidate.value) for candidate in found]
+        return shortest(add(*values) if self.maximum else extremum(Min, *values), self.context)
+
+    # Reporting
+
+    def _best_of(self, candidates: Sequence[_Candidate]) -> Regime:
+        found = self._unbeaten(candidates, [candidate.value for candidate in candidates])
+        steps = tuple(step for candidate in candidates for step in candidate.steps)
+        if len(found) > 1:
+            notes = tuple((c.value, " is reached at ", *_listed(c.at)) for c in found)
+            return Regime(value=self._combined(found), notes=notes, steps=steps)
+        (best,) = found
+        if not best.at:
+            note = "unbounded" if self.maximum else "approached, but not reached"
+            return Regime(value=best.value, value_is_exact=True, notes=((note,),), steps=steps)
+        return Regime(value=best.value, at=best.at, steps=steps)
+
+    def _explained(self, done: Elimination) -> Iterator[Step]:
+        def shown(monomial: Monomial) -> Expr:
+            return tidy((monomial**-1 if self.maximum else monomial).formula)
+
+        for meeting in done.meetings:
+            place = Relation(done.x, "~~", tidy(meeting.place.formula))
+            first, *second = map(shown, meeting.terms)
+            says: Sentence = ("The term ", first, " is best at the end of the range, ", place, ", where")
+            if second:
+                says = ("As ", done.x, " grows, ", first, " and ", *second, " pull apart. They balance at ", place, ":")
+            yield Step(says, (Relation(first, "~~", shown(meeting.height)),))
+
+    def _with_constants(self, regime: Regime) -> Regime:
+        if not regime.at:
+            return regime
+        try:
+            inside = all(proves(put(strict(c), regime.at), self.context) for c in self.region.constraints)
+            exact = self._exactly() if inside else None
+        except (Split, Undecided):
+            exact = None
+        if exact is None:
+            return regime
+        note = ("exactly ", exact.value, ", at ", *_listed(exact.at, "="))
+        return replace(regime, notes=(note,), extra={"exact_value": exact.value, "exact_at": exact.at})
+
+    def _exactly(self) -> Regime | None:
+        """By the derivative, for one unknown on an interval."""
+        x, *others = self.region.unknowns
+        if others or x.is_integer or not (turn := turning_point(self.formula, x, self.context)):
+            return None
+        if turn.is_maximum != self.maximum:
+            return None
+        place = turn.place
+        for c in self.region.constraints:
+            if c.is_order or not self.region.is_end(c):
+                if not proves(put(c, {x: turn.place}), self.context):
+                    return None
+            elif c.op == "=" or not at_most(*((place, c.right) if "<" in c.op else (c.right, place)), self.context):
+                place = c.right
+        value = turn.value if place == turn.place else substitute(self.formula, {x: place})
+        reached = Relation(substitute(self.formula, {x: place}), "=", value)
+        bound = Relation(self.formula, "<=" if self.maximum else ">=", value)
+        if not all(plausible(check, self.context, symbols(self.formula)) for check in (reached, bound)):
+            raise Undecided("the optimum that was found fails a numerical check")
+        says = ("The derivative changes sign once, at ", Relation(x, "=", tidy(turn.place)), ". The best admissible")
+        step = Step(
+            (*says, " point is ", Relation(x, "=", tidy(place)), ":"), (Relation(self.formula, "=", tidy(value)),)
+        )
+        return Regime(value=tidy(value), value_is_exact=True, at={x: tidy(place)}, steps=(step,))
+
+
+def _positive_part(order: Envelope) -> Envelope:
+    """Without the places where a part of it vanishes. Should the optimum lie there, the proof fails."""
+    if isinstance(order, Monomial):
+        return order
+    kept = [part for part in order.parts if order.is_max or isinstance(part, Extremum) or not part.gated]
+    return (largest if order.is_max else smallest)(map(_positive_part, kept or order.parts))
+
+
+def _introduced(found: Sequence[_Candidate], says: Sentence) -> list[_Candidate]:
+    steps = (Step(says, substeps=tuple(step for candidate in found for step in candidate.steps)),)
+    return [replace(candidate, steps=() if i else steps) for i, candidate in enumerate(found)]
+
+
+def _listed(at: Mapping[Symbol, Expr], op: Op = "~~") -> Sentence:
+    return tuple(part for x, value in at.items() for part in (", ", Relation(x, op, value)))[1:]

@@ -1,0 +1,91 @@
+"""Optima with their constants, where the derivative has a root in closed form.
+
+That is so for a monotone function of a*x^p + b*x^q, and for x^r * exp(a*x^p).
+"""
+
+from dataclasses import dataclass
+
+import sympy
+from sympy import Expr, S, Symbol
+
+from boundcalc.calculus import algebra
+from boundcalc.calculus.algebra import add, divide, expand, factors, multiply, negate, power, substitute, symbols, terms
+from boundcalc.calculus.balancing.reading import opposite, sign_of
+from boundcalc.derivation import Context
+
+
+@dataclass(frozen=True)
+class Turn:
+    """The only point at which a formula turns: it falls and then rises, or the reverse."""
+
+    place: Expr
+    value: Expr
+    is_maximum: bool
+
+
+def turning_point(formula: Expr, x: Symbol, context: Context) -> Turn | None:
+    moving = [(base, k) for base, k in factors(formula) if x in symbols(base) | symbols(k)]
+    if len(moving) == 1 and not formula.is_Add and (turn := _inside(formula, *moving[0], x, context)):
+        return turn
+    if len(moving) == 2 and (turn := _damped_power(formula, dict(moving), x, context)):
+        return turn
+    summands = terms(expand(formula))
+    powers: dict[Expr, Expr] = {}
+    for term in summands:
+        if (found := _as_power(term, x)) is None:
+            return None
+        powers[found[1]] = add(powers.get(found[1], S.Zero), found[0])
+    offset = powers.pop(S.Zero, S.Zero)
+    if len(powers) != 2:
+        return None
+    (p, a), (q, b) = sorted(powers.items(), key=lambda item: -sign_of(item[0], context))
+    if (way := sign_of(a, context) * sign_of(p, context)) * sign_of(b, context) * sign_of(q, context) >= 0:
+        return None
+    if not (way := way * sign_of(gap := algebra.subtract(p, q), context)):
+        return None
+    place = power(divide(_size(multiply(b, q), context), _size(multiply(a, p), context)), divide(S.One, gap))
+    share = divide(gap, negate(q))
+    height = multiply(sympy.Integer(sign_of(share, context)), _size(share, context), a, power(place, p))
+    return Turn(place, add(offset, height), way < 0)
+
+
+def _size(formula: Expr, context: Context) -> Expr:
+    """Its absolute value, as a product of positive factors."""
+    return multiply(*(power(b if sign_of(b, context) > 0 else opposite(b), k) for b, k in factors(formula)))
+
+
+def _as_power(term: Expr, x: Symbol) -> tuple[Expr, Expr] | None:
+    """The coefficient and the exponent."""
+    exponent = dict(factors(term)).get(x, S.Zero)
+    rest = algebra.from_factors((base, k) for base, k in factors(term) if base != x)
+    return None if x in symbols(rest) | symbols(exponent) else (rest, exponent)
+
+
+def _inside(formula: Expr, base: Expr, k: Expr, x: Symbol, context: Context) -> Turn | None:
+    """For a multiple of base^k, in which only the base or only the exponent moves."""
+    inner, slope = (k, algebra.log(base)) if x in symbols(k) else (base, k)
+    if x in symbols(slope) or not (inner.is_Add or inner.is_Mul):
+        return None
+    if (turn := turning_point(inner, x, context)) is None:
+        return None
+    if inner is base and k is not S.One and sign_of(turn.value, context) * (-1 if turn.is_maximum else 1) <= 0:
+        return None  # the base reaches zero
+    factor = divide(formula, power(base, k))
+    if not (way := sign_of(slope, context) * sign_of(factor, context)):
+        return None
+    value = multiply(factor, power(turn.value, k) if inner is base else power(base, turn.value))
+    return Turn(turn.place, value, turn.is_maximum == (way > 0))
+
+
+def _damped_power(formula: Expr, moving: dict[Expr, Expr], x: Symbol, context: Context) -> Turn | None:
+    if (r := moving.get(x)) is None or sympy.E not in moving or x in symbols(r):
+        return None
+    if (found := _as_power(moving[sympy.E], x)) is None:
+        return None
+    a, p = found
+    factor = divide(formula, algebra.from_factors(moving.items()))
+    if sign_of(r, context) * sign_of(a, context) * sign_of(p, context) >= 0 or not (way := sign_of(factor, context)):
+        return None
+    place = power(divide(_size(r, context), _size(multiply(a, p), context)), divide(S.One, p))
+    value = multiply(substitute(multiply(factor, power(x, r)), {x: place}), algebra.exp(negate(divide(r, p))))
+    return Turn(place, value, sign_of(a, context) * way < 0)
