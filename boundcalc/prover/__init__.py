@@ -25,20 +25,21 @@ class Case(NamedTuple):
 
 
 @lru_cache(maxsize=1024)
-def certify(relation: Relation | None, context: Context) -> Proof | None:
+def certify(relation: Relation | None, context: Context, quick: bool = False) -> Proof | None:
     """A proof that the relation is defined and holds for all allowed parameters; with None, that nothing is allowed."""
     with suppress(Undecided):
-        return Cover(context).prove(relation)
+        return Cover(context, quick).prove(relation)
     return None
 
 
-def holds(relation: Relation, context: Context) -> bool:
-    return certify(relation, context) is not None
+def holds(relation: Relation, context: Context, quick: bool = False) -> bool:
+    """`quick` gives up early on the hard cases, for a caller that can do without."""
+    return certify(relation, context, quick) is not None
 
 
 def contradictory(context: Context) -> bool:
     """Whether it is proved that nothing meets the assumptions."""
-    return bool(context.assumptions) and certify(None, context) is not None
+    return bool(context.assumptions) and certify(None, context, quick=True) is not None
 
 
 def cases(relation: Relation, context: Context) -> list[Case]:

@@ -6,6 +6,7 @@ refutation is good, and the rest of the region is covered in the same way.
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from typing import TypeVar
 
@@ -22,6 +23,7 @@ from boundcalc.prover.sampling import Point, points, sample
 from boundcalc.prover.search import Search
 
 MAX_CELLS = 200
+QUICK_EFFORT, FULL_EFFORT = 1500, 60_000
 
 Label = TypeVar("Label")
 Splits = list[tuple[Scalar, Signs]]
@@ -43,8 +45,9 @@ class Probe(Region):
 
 
 class Cover:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, quick: bool = False) -> None:
         self.context = context
+        self._effort = QUICK_EFFORT if quick else FULL_EFFORT
         self.region = Region(premises(context).conditions)
         self.parameters: list[Constant] = [
             to_term(p, context.parameters).offset.constants[0] for p in context.parameters
@@ -74,13 +77,18 @@ class Cover:
         refutations = []
         with suppress(Rejected, Undecided, ZeroDivisionError):
             for goal in wanted:
-                if (refutation := Search(goal, point).run()) is None:
+                search = Search(goal, point, self._effort, partial(self._fails, goal, point))
+                if (refutation := search.run()) is None:
                     return None
                 refutations.append(refutation)
             cell, probe = Cell(tuple(refutations)), Probe(region, point)
             check_cell(cell, wanted, probe)
             return cell, probe.splits
         return None
+
+    def _fails(self, goal: Goal, point: Point) -> bool:
+        """Whether a witness against the goal is quickly found, so that the search may be given up."""
+        return False
 
     def partition(self, relation: Relation) -> Iterator[tuple[Region, bool]]:
         """Cells that cover the region, each with whether the relation is proved in it."""

@@ -144,8 +144,10 @@ def _is_used(statement: Statement, step: Refutation) -> bool:
 
 
 def _conclusion(step: Refutation, branch: Branch) -> Step:
-    if step.lemma != "contradiction":
+    if step.lemma == "logarithms":
         return Step(("The signs of the sides contradict ", _relation(step.args[0], branch), "."))
+    if step.lemma != "contradiction":
+        return Step((_REASONS[step.lemma], ", this cannot be."))
     rows = step.args[0]
     shown = _relations([row for row, _ in rows], branch, join=False)
     if len(rows) == 1:

@@ -16,34 +16,41 @@ from boundcalc.prover.tableau import Tableau, Task, compare, define, form, insta
 
 MAX_DEPTH = 3
 
+Refinement = Callable[[Model], Iterator[Task]]
 
-def refine(model: Model) -> None:
-    """Plan the tasks of the first refinement that has new ones."""
+
+def mend(model: Model) -> bool:
+    """Plan the lemmas that the model breaks. Return whether there are any."""
+    return _follow_first(model, _FIRST)
+
+
+def guess(model: Model) -> None:
+    """Plan the tasks of the first guess that has new ones."""
     tableau = model.tableau
-
-    def follow(tasks: Iterable[Task], depth: int, most: int | None = None) -> bool:
-        for task in list(islice((task for task in tasks if task not in tableau.done), most)):
-            tableau.depth = depth + next((tableau.depths[a] for a in task[1:] if a in tableau.depths), 0)
-            tableau.plan(*task)
-        return bool(tableau.tasks)
-
-    def follow_first(refinements: Iterable[tuple[Refinement, int | None, int]]) -> bool:
-        for refinement, most, rounds in refinements:
-            if tableau.rounds.get(refinement, 0) < rounds and follow(refinement(model), 0, most):
-                tableau.rounds[refinement] = tableau.rounds.get(refinement, 0) + 1
-                return True
-        return False
-
-    if follow_first(_FIRST):
-        return
     for depth in range(MAX_DEPTH):
         terms = [term for term in (*tableau.forms, *tableau.zeros) if tableau.depths[term] == depth]
-        for guess, deeper, most in GUESSES:
-            if follow((task for term in terms for task in guess(model, term)), deeper, most):
+        for propose, deeper, most in GUESSES:
+            if _follow(tableau, (task for term in terms for task in propose(model, term)), deeper, most):
                 return
-        if depth == 0 and follow_first(_EARLY):
+        if depth == 0 and _follow_first(model, _EARLY):
             return
-    follow_first(_LAST)
+    _follow_first(model, _LAST)
+
+
+def _follow(tableau: Tableau, tasks: Iterable[Task], deeper: int, most: int | None) -> bool:
+    for task in list(islice((task for task in tasks if task not in tableau.done), most)):
+        tableau.depth = deeper + next((tableau.depths[a] for a in task[1:] if a in tableau.depths), 0)
+        tableau.plan(*task)
+    return bool(tableau.tasks)
+
+
+def _follow_first(model: Model, refinements: Iterable[tuple[Refinement, int | None, int]]) -> bool:
+    rounds = model.tableau.rounds
+    for refinement, most, limit in refinements:
+        if rounds.get(refinement, 0) < limit and _follow(model.tableau, refinement(model), 0, most):
+            rounds[refinement] = rounds.get(refinement, 0) + 1
+            return True
+    return False
 
 
 def broken_maxima(model: Model) -> Iterator[Task]:
@@ -135,8 +142,7 @@ def every_maximum(model: Model) -> Iterator[Task]:
     if model.values_matter:
         yield from ((instance, "attained", atom) for atom in tableau.atoms if atom.kind in ("max", "min"))
         if any(model.outgrows(term, ONE) for term in tableau.forms):
-            sums = (term for term in tableau.sums if tableau.depths[term] <= 1 and not model.alike(term, ONE))
-            yield from ((instance, "largest", term) for term in sums)
+            yield from ((instance, "largest", term) for term in tableau.sums if tableau.depths[term] <= 1)
 
 
 def counting(model: Model) -> Iterator[Task]:
@@ -185,8 +191,6 @@ def tangents(model: Model) -> Iterator[Task]:
     if model.is_delicate:
         yield from ((instance, "tangent", term) for term in tableau.forms if tableau.depths[term] <= 1)
 
-
-Refinement = Callable[[Model], Iterator[Task]]
 
 # Each with the most tasks that it may plan at once, and the most times that one branch may follow it.
 _FIRST: list[tuple[Refinement, int | None, int]] = [

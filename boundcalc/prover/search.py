@@ -3,12 +3,13 @@
 It is not trusted. Lemmas are applied as the tasks propose them, and those that a refutation does not use are dropped.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from boundcalc import deadline
 from boundcalc.errors import Undecided
-from boundcalc.kernel.branch import Branch, Fact, Rejected, Row, Statement, Unsigned
+from boundcalc.kernel.branch import Branch, Fact, Rejected, Statement, Unsigned
 from boundcalc.kernel.claim import Goal
 from boundcalc.kernel.lemmas import LEMMAS, Cases
 from boundcalc.kernel.proof import Refutation
@@ -16,11 +17,12 @@ from boundcalc.kernel.signs import EACH, OF_RELATION
 from boundcalc.kernel.terms import Atom
 from boundcalc.prover.linear import Programs
 from boundcalc.prover.model import Model
-from boundcalc.prover.refinements import refine
+from boundcalc.prover.refinements import guess, mend
 from boundcalc.prover.sampling import Point
 from boundcalc.prover.tableau import Instance, Tableau, has_logs
 
-MAX_EFFORT = 80_000  # rows of linear programs; sums and maxima alone, which are cheap, get ten times as many
+ROUTINE_EFFORT = 1_000_000  # in rows of linear programs, for the lemmas that a model breaks
+SUSPICIOUS_EFFORT = 1500  # past this, or before the first guess, it is worth looking for a counterexample
 
 
 class Closed(NamedTuple):
@@ -35,13 +37,14 @@ class Applied(NamedTuple):
 
 
 class Search:
-    def __init__(self, goal: Goal, point: Point) -> None:
+    def __init__(self, goal: Goal, point: Point, effort: int, is_false: Callable[[], bool]) -> None:
+        """`effort` limits the work, in rows of linear programs, from the first guess on."""
+        self._effort, self._limit, self._is_false = effort, ROUTINE_EFFORT, cache(is_false)
         self._programs = Programs(point)
         self._root = Tableau(Branch(point.sign))
         self._root.add([*_relevant(goal.given, goal.denial), goal.denial])
         left, op, right = goal.denial
         self._claimed = left - right if op in OF_RELATION else None
-        self.open_rows: Sequence[Row] = ()  # of the branch that could not be closed
 
     def run(self) -> Refutation | None:
         closed = self._close(self._root)
@@ -56,7 +59,6 @@ class Search:
                 if (closed := self._split(tableau, step)) is None:
                     return None
             elif not tableau.tasks:
-                self.open_rows = tableau.rows
                 return None
         for step in reversed(chain):
             if not closed.uses.isdisjoint(step.cases[0]):
@@ -96,7 +98,7 @@ class Search:
 
     def _decide(self, tableau: Tableau) -> Applied | None:
         """Close the branch, split it on a sign, or plan more tasks."""
-        if self._programs.effort > MAX_EFFORT * (1 if any(tableau.depths.values()) else 10):
+        if self._programs.effort > self._limit:
             raise Undecided("the claim splits into too many cases")
         if (rows := self._programs.contradiction(tableau.rows)) is not None:
             return Applied(("contradiction", rows), [], {row for row, _ in rows})
@@ -104,7 +106,12 @@ class Search:
             task, atom = min(tableau.waiting, key=lambda waiting: len(waiting[1].key))
             tableau.depth = tableau.depths[task]
             return self._apply(tableau, ("sign", _innermost(tableau.branch, atom)))
-        refine(Model(tableau, self._programs, self._claimed))
+        model = Model(tableau, self._programs, self._claimed)
+        if self._programs.effort > SUSPICIOUS_EFFORT and self._is_false():
+            return None
+        if not mend(model) and model.values_matter and not self._is_false():
+            self._limit = min(self._limit, self._programs.effort + self._effort)
+            guess(model)
         return None
 
     def _split(self, tableau: Tableau, step: Applied) -> Closed | None:
