@@ -63,7 +63,7 @@ _TO_SYMPY: dict[str, Callable[..., Expr]] = {
     "floor": sympy.floor,
     "power": sympy.Pow,
     "factorial": sympy.factorial,
-    "binomial": sympy.binomial,
+    "binomial": lambda *args: sympy.binomial(*args, evaluate=False),
 }
 
 
