@@ -1,0 +1,6 @@
+"""The search for proofs of exact claims, and for counterexamples to them. Nothing here is trusted."""
+
+from boundcalc.prover.exact.refutation import counterexample
+from boundcalc.prover.exact.search import certify
+
+__all__ = ["certify", "counterexample"]

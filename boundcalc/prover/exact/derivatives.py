@@ -1,0 +1,196 @@
+"""Moves that argue by the sign of a derivative.
+
+The goal is divided by the coefficient of one of its parts, so that differentiating removes that part. If the
+derivative has one sign, the goal is checked at the end of the range. If not, the range is split where it turns.
+"""
+
+from collections.abc import Iterator
+from itertools import combinations, pairwise
+from typing import Literal, NamedTuple
+
+from gmpy2 import mpq
+
+from boundcalc.errors import Undecided
+from boundcalc.kernel import algebra
+from boundcalc.kernel.algebra import factored, product, quotient
+from boundcalc.kernel.exact import boxes, calculus, forms, rules
+from boundcalc.kernel.exact.enclosures import ball, enclose
+from boundcalc.kernel.exact.monotone import Monotone
+from boundcalc.kernel.exact.scope import Fact, Goal
+from boundcalc.kernel.scalars import Scalar, rough
+from boundcalc.kernel.signs import ANY, EACH, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, ZERO
+from boundcalc.kernel.terms import ONE, UNIT, Atom, Monomial, Term
+from boundcalc.kernel.terms import ZERO as ORIGIN
+from boundcalc.prover.exact import shapes
+from boundcalc.prover.exact.move import Move
+from boundcalc.prover.exact.roots import grouped, roots
+from boundcalc.prover.exact.samples import Point, Samples
+
+MAX_VIEWS = 8
+MAX_SIZE = 700
+
+
+class _View(NamedTuple):
+    """A term divided by a divisor, as a function of x. `slope` has the sign of its derivative."""
+
+    x: Atom
+    divisor: Term
+    slope: Term
+
+    @property
+    def difficulty(self) -> tuple[int, int]:
+        parts = shapes.of_kind(self.slope, *shapes.TRANSCENDENTAL)
+        return sum(self.x in atom.symbols for atom in parts), shapes.size(self.slope)
+
+
+def moves(goal: Goal, samples: Samples) -> Iterator[Move]:
+    if shapes.size(goal.term) > MAX_SIZE:
+        return
+    views = [view for x in shapes.in_order(goal.term.symbols) for view in _views(goal, goal.term, x)]
+    views = sorted(views, key=lambda view: view.difficulty)[: MAX_VIEWS * 2]
+    turning = []
+    for view in views:
+        if (side := samples.signs(view.divisor)) not in (POSITIVE, NEGATIVE):
+            turning.append(view)
+            continue
+        view = view if side == POSITIVE else _View(view.x, -view.divisor, -view.slope)
+        if (seen := samples.signs(view.slope) & NONZERO) == NONZERO:
+            turning.append(view)
+        elif seen:
+            yield from _monotone(goal, samples, view, 1 if seen == POSITIVE else -1)
+    splits = (split for view in turning[:MAX_VIEWS] for split in _splits(goal, samples, view))
+    seen_splits = set()
+    for split in splits:
+        if (key := goal.scope.reduced(Fact(split.term, NONZERO))) not in seen_splits:
+            seen_splits.add(key)
+            yield Move(split, cost=1)
+    for view in turning[:2]:
+        if len(goal.symbols) > 1 and samples.signs(view.slope) & NONZERO == NONZERO:
+            yield Move(rules.Split(view.slope, (NONNEGATIVE, NONPOSITIVE)), cost=3)
+    yield from _competing_bounds(goal, samples)
+
+
+def _views(goal: Goal, term: Term, x: Atom) -> Iterator[_View]:
+    if calculus.is_smooth(term, x):
+        for divisor in dict.fromkeys(_divisors(goal, term, x)):
+            try:
+                slope = calculus.derivative(goal.scope.simplified(quotient(term, divisor)), x)
+                yield _View(x, divisor, goal.scope.reduced(Fact(slope, NONNEGATIVE)).term)
+            except Undecided:  # too large
+                continue
+
+
+def _divisors(goal: Goal, term: Term, x: Atom) -> Iterator[Term]:
+    """One, and the parts in x of the coefficients of the highest and lowest powers of each atom."""
+    yield ONE
+    for atom in dict(term.powers):
+        if x in atom.symbols:
+            groups = grouped(term, lambda other, chosen=atom: other is chosen)  # type: ignore[misc]
+            ordered = sorted(groups, key=lambda key: rough(key.powers[0][1]) if key.powers else 0)
+            candidates = [groups[ordered[-1]]]
+            if atom.kind != "log":
+                candidates += [product(key.term, groups[key]) for key in (ordered[0], ordered[-1])]
+                candidates += [key.term for key in ordered[1:-1][:2]]
+            for candidate in candidates:
+                factors = factored(goal.scope.simplified(candidate))[0].powers
+                yield Monomial.of(item for item in factors if x in item[0].symbols).term
+
+
+def _monotone(goal: Goal, samples: Samples, view: _View, direction: Literal[1, -1]) -> Iterator[Move]:
+    x, f = view.x, quotient(goal.term, view.divisor)
+    carried = [None, *_carried(goal, samples, x, direction)]
+    for anchor in _anchors(goal, samples, x, direction):
+        strictly = goal.signs == POSITIVE and (anchor is None or not _is_positive_at(f, x, anchor, samples))
+        for kept in carried:
+            yield Move(Monotone(x, direction, anchor, view.divisor, strictly, kept), cost=2)
+        if strictly and anchor is not None and goal.scope.signs(x.term - anchor) & ZERO:
+            yield Move(rules.Split(x.term - anchor, EACH), cost=1)
+
+
+def _is_positive_at(f: Term, x: Atom, anchor: Term, samples: Samples) -> bool:
+    try:
+        return samples.signs(forms.substituted(f, x, anchor)) == POSITIVE
+    except ZeroDivisionError:
+        return False
+
+
+def _boundaries(goal: Goal, x: Atom) -> list[Term]:
+    return list(dict.fromkeys(root for term, _ in goal.scope.facts if x in term.symbols for root in roots(term, x)))
+
+
+def _anchors(goal: Goal, samples: Samples, x: Atom, direction: Literal[1, -1]) -> Iterator[Term | None]:
+    """The bounds that the symbol lies beyond, nearest first."""
+    found = [*_boundaries(goal, x), *_touching(goal, x), *[ORIGIN] * (direction == 1 or x.signs == ANY)]
+    away = {a: (x.term - a).scaled(mpq(direction)) for a in found}
+    beyond = [a for a, gap in away.items() if samples.signs(gap) and samples.allow(Fact(gap, NONNEGATIVE))]
+    dominated = [
+        a for a in beyond for b in beyond if b.is_constant and a.is_constant and ball((away[a] - away[b]).offset) > 0
+    ]
+    yield from sorted((a for a in beyond if a not in dominated), key=lambda a: a.is_constant)
+    if not any(a.is_constant for a in beyond):
+        yield None
+
+
+def _carried(goal: Goal, samples: Samples, x: Atom, direction: int) -> Iterator[Term]:
+    """Facts that cannot be solved for x, in a form that gains on the way to the anchor."""
+    for term, allowed in goal.scope.facts:
+        if x in term.symbols and allowed in (POSITIVE, NONNEGATIVE) and not roots(term, x):
+            for view in sorted(_views(goal, term, x), key=lambda view: view.difficulty):
+                if samples.signs(view.divisor) == POSITIVE and samples.allow(
+                    Fact(view.slope.scaled(mpq(direction)), NONPOSITIVE)
+                ):
+                    yield quotient(term, view.divisor)
+                    break
+
+
+def _touching(goal: Goal, x: Atom) -> Iterator[Term]:
+    """Plain values of x at which the goal's term vanishes identically."""
+    found = [ONE, ORIGIN, *(y.term for y in shapes.in_order(goal.term.symbols - {x}))]
+    for atom in shapes.of_kind(goal.term, "log", "exp"):
+        found += roots(atom.term if atom.kind == "log" else atom.inner[0], x) if x in atom.symbols else ()
+    for value in dict.fromkeys(found):
+        try:
+            if not goal.scope.simplified(forms.substituted(goal.term, x, value)):
+                yield value
+        except ZeroDivisionError:
+            continue
+
+
+def _splits(goal: Goal, samples: Samples, view: _View) -> Iterator[rules.Split]:
+    x = view.x
+    if samples.signs(view.divisor) not in (POSITIVE, NEGATIVE):
+        for atom, _ in factored(view.divisor)[0].powers:
+            if samples.signs(atom.term) not in (POSITIVE, NEGATIVE) and (found := roots(atom.term, x)):
+                yield rules.Split(x.term - found[0] if len(found) == 1 else atom.term, EACH)
+        return
+    for root in dict.fromkeys((*_touching(goal, x), *roots(view.slope, x))):
+        if samples.signs(x.term - root) & NONZERO == NONZERO:
+            yield rules.Split(x.term - root, (NONNEGATIVE, NONPOSITIVE))
+    if len(goal.symbols) == 1 and (cut := _cut(goal, list(samples), view)) is not None:
+        yield rules.Split(x.term - Term.constant(cut), (NONNEGATIVE, NONPOSITIVE))
+
+
+def _cut(goal: Goal, points: list[Point], view: _View) -> Scalar | None:
+    """A point that parts the turns of the function from an end at which intervals cannot work, or at which it touches."""
+    x = view.x
+    for point in points[1:-1]:
+        if point.signs(goal.term) == ZERO:
+            return point.coordinates[x]
+    signed = [point for point in points if point.signs(view.slope) in (POSITIVE, NEGATIVE)]
+    turns = [i for i, (a, b) in enumerate(pairwise(signed)) if a.signs(view.slope) != b.signs(view.slope)]
+    for end, stretch in zip(
+        boxes.ends(goal.scope, x), (signed[: turns[0] + 1][::-1], signed[turns[-1] + 1 :]), strict=True
+    ):
+        if end is None or not enclose(goal.term, {x: ball(end)}) > 0:
+            inside = [point for point in stretch[:6] if point.coordinates[x] != end]
+            if inside:
+                return min(inside, key=lambda point: point.height).coordinates[x]
+    return None
+
+
+def _competing_bounds(goal: Goal, samples: Samples) -> Iterator[Move]:
+    """Cases on which of two bounds on a symbol is the larger."""
+    for x in shapes.in_order(goal.term.symbols):
+        for a, b in combinations([*_boundaries(goal, x), ORIGIN], 2):
+            if samples.signs(a - b) & NONZERO == NONZERO:
+                yield Move(rules.Split(a - b, (NONNEGATIVE, NONPOSITIVE)), cost=3)

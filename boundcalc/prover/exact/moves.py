@@ -1,0 +1,151 @@
+"""The moves that suit a goal, in the order in which they are tried."""
+
+from collections.abc import Iterator
+
+from gmpy2 import mpq
+
+from boundcalc.kernel import algebra, signs
+from boundcalc.kernel.exact import boxes, forms, rules
+from boundcalc.kernel.exact.scope import Fact, Goal
+from boundcalc.kernel.signs import ANY, EACH, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, ZERO
+from boundcalc.kernel.terms import ONE, UNIT, Term
+from boundcalc.prover.exact import algebraic, bounds, derivatives, shapes, variables
+from boundcalc.prover.exact.move import Move
+from boundcalc.prover.exact.roots import grouped, roots
+from boundcalc.prover.exact.samples import Samples
+
+BOX_BUDGET = 1500
+
+
+def moves(goal: Goal, samples: Samples) -> Iterator[Move]:
+    yield from _eliminations(goal)
+    yield from variables.without_bystanders(goal, samples)
+    if len(goal.term.items) == 1 and len(goal.term.items[0][0].powers) > 1:
+        yield from _factors(goal, samples)
+    if shapes.of_kind(goal.term, "factorial", "binomial"):
+        yield from bounds.cancellations(goal)
+    yield from _cases(goal)
+    if goal.signs in (ZERO, NONZERO):
+        yield from bounds.solver_calls(goal, thorough=False)
+        yield from _inequalities(goal, samples)
+        return
+    yield from _exponentials(goal)
+    if len(goal.symbols) > 1:
+        yield from bounds.solver_calls(goal, thorough=False)
+        yield from variables.reductions(goal)
+    if len(goal.term.symbols) == 1 and samples.signs(goal.term) == POSITIVE and boxes.is_positive(goal, BOX_BUDGET):
+        yield Move(rules.Intervals())
+    yield from _logarithms(goal, samples)
+    yield from bounds.of_special_functions(goal, samples)
+    yield from bounds.means(goal, samples)
+    yield from derivatives.moves(goal, samples)
+    yield from variables.whole_cases(goal)
+    yield from bounds.tangents(goal, samples)
+    yield from _turning_points(goal, samples)
+    yield from variables.shifts(goal)
+    if (
+        1 < len(goal.term.symbols) <= 3
+        and samples.signs(goal.term) == POSITIVE
+        and boxes.is_positive(goal, 4 * BOX_BUDGET)
+    ):
+        yield Move(rules.Intervals())
+    yield from bounds.solver_calls(goal, thorough=True)
+
+
+def _eliminations(goal: Goal) -> Iterator[Move]:
+    for term, allowed in goal.scope.facts:
+        if allowed == ZERO:
+            solved = [(x, root) for x in shapes.in_order(term.symbols) for root in roots(term, x)]
+            for x, root in sorted(
+                solved, key=lambda pair: (len(roots(term, pair[0])), pair[0].is_integer, shapes.size(pair[1]))
+            ):
+                yield Move(rules.Replace(x, root), final=len(roots(term, x)) == 1 and shapes.is_algebraic(term))
+    for x in shapes.in_order(goal.symbols):
+        low, high = boxes.ends(goal.scope, x)
+        if low is not None and low == high:
+            yield Move(rules.Replace(x, Term.constant(low)), final=True)
+
+
+def _factors(goal: Goal, samples: Samples) -> Iterator[Move]:
+    """A sign for each factor, or else cases on the simplest factor that has none."""
+    masks = {}
+    for atom, k in goal.term.powers:
+        seen = samples.signs(atom.term) & NONZERO
+        masks[atom] = (
+            (NONZERO if k % 2 == 0 else seen) if goal.signs != NONNEGATIVE else ANY if k % 2 == 0 else seen | ZERO
+        )
+    changing = [atom for atom, k in goal.term.powers if k % 2 and masks[atom] & NONZERO == NONZERO]
+    if goal.signs == NONZERO or not changing:
+        yield Move(rules.Factors(tuple(mask or NONZERO for mask in masks.values())))
+    for atom in sorted(changing or masks, key=lambda atom: shapes.size(atom.term))[:2]:
+        if goal.scope.atom_signs(atom) not in EACH:
+            yield Move(rules.Split(atom.term, EACH), cost=int(not changing))
+
+
+def _cases(goal: Goal) -> Iterator[Move]:
+    for atom in algebraic.kinks(goal)[:1]:
+        if len(algebraic.kinks(goal)) > 2:
+            yield from bounds.solver_calls(goal, thorough=False)
+        yield Move(algebraic.split_on(atom), final=True)
+    for atom in shapes.of_kind(goal.term, "power")[:1]:
+        part = atom.inner[1] if goal.scope.signs(atom.inner[0]) == ZERO else atom.inner[0]
+        if goal.scope.signs(part) not in EACH:
+            yield Move(rules.Split(part, EACH), final=True)
+
+
+def _inequalities(goal: Goal, samples: Samples) -> Iterator[Move]:
+    if goal.signs == ZERO:
+        yield Move(rules.Meet((NONNEGATIVE, NONPOSITIVE)))
+    elif (seen := samples.signs(goal.term)) in (POSITIVE, NEGATIVE):
+        yield Move(rules.Meet((seen,)))
+    else:
+        yield from _exponentials(goal)
+        yield from _turning_points(goal, samples)
+
+
+def _exponentials(goal: Goal) -> Iterator[Move]:
+    """Be rid of logarithms whose coefficients are in constant proportion."""
+    groups = grouped(goal.term, lambda atom: atom.kind == "log")
+    rest = groups.pop(UNIT, None)
+    if groups and all(key.is_log for key in groups):
+        lead = next(iter(groups.values()))
+        ratios = [forms.simplified(algebra.quotient(c, lead)) for c in (*groups.values(), *[rest] * bool(rest)) if c]
+        if all(ratio.is_constant for ratio in ratios) and (side := goal.scope.signs(lead)) in (POSITIVE, NEGATIVE):
+            yield Move(rules.Exponentials(lead.scaled(mpq(1 if side == POSITIVE else -1))))
+
+
+def _logarithms(goal: Goal, samples: Samples) -> Iterator[Move]:
+    """Take logarithms where one side is a product with an exponential in it."""
+    groups = grouped(goal.term, lambda atom: atom.kind in ("exp", "factorial", "binomial"))
+    if list(groups) == [UNIT]:
+        return
+    lone = sorted((key for key in groups if key is not UNIT), key=lambda key: -shapes.size(key.term))
+    sides = []
+    for key in lone[:3]:
+        part = algebra.distribute(key.term, groups[key])
+        if (seen := samples.signs(part)) in (POSITIVE, NEGATIVE):
+            sides.append(part if seen == POSITIVE else goal.term - part)
+    sides.append(shapes.positive_part(goal.term))
+    for left in dict.fromkeys(sides):
+        right = left - goal.term
+        if len(groups) > 2 and all(len(grouped(side, lambda a: a.kind == "exp")) > 1 for side in (left, right)):
+            continue
+        if samples.signs(right) == POSITIVE:
+            yield Move(rules.Logarithms(left), cost=int(len(groups) > 2))
+        elif samples.signs(right) & POSITIVE and len(groups) == 2:
+            yield Move(rules.Split(right, (POSITIVE, NONPOSITIVE)), cost=1)
+
+
+def _turning_points(goal: Goal, samples: Samples) -> Iterator[Move]:
+    """Settle the signs of the logarithms and exponents, and of the symbols that have none."""
+    terms = [atom.term for atom in shapes.of_kind(goal.term, "log", "symbol")]
+    terms += [atom.inner[0] for atom in shapes.of_kind(goal.term, "exp")]
+    if len(goal.term.symbols) == 2:
+        first, second = shapes.in_order(goal.term.symbols)
+        terms += [first.term - second.term, first.term - ONE, second.term - ONE]
+    for term in dict.fromkeys(terms):
+        if goal.scope.signs(term) & NONZERO == NONZERO:
+            if (seen := samples.signs(term)) & NONZERO == NONZERO:
+                yield Move(rules.Split(term, (NONNEGATIVE, NONPOSITIVE)), cost=5)
+            elif seen and not signs.within(seen, ZERO) and goal.scope.reduced(Fact(term, seen | ZERO)) != goal.fact:
+                yield Move(rules.Have(term, seen | ZERO), cost=4)
