@@ -70,8 +70,11 @@ def _paths(claim: Claim) -> Iterator[tuple[dict[str, str], list[dict[str, Any]]]
 
 
 def _clearly_fails(claim: str, points: list[Any]) -> bool:
-    """A ratio that rises ever more slowly may be converging, or growing like log(log(log(t)))."""
-    return not any(_holds(claim, points, keeps_pace) for keeps_pace in (0.65, 0.97))
+    """A ratio that rises ever more slowly may be converging, and one that is still small may yet turn."""
+    left, op, right = RELATION.split(claim)
+    gap = _log(_parse(left), points[2]) - _log(_parse(right), points[2])
+    is_far = {"<~": gap > 0.5, "<<": gap > -3, "~~": abs(gap) > 0.5}[op]
+    return is_far and not any(_holds(claim, points, keeps_pace) for keeps_pace in (0.65, 0.97))
 
 
 def _holds(chain: str, points: list[Any], keeps_pace: float = 0.65) -> bool:

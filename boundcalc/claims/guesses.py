@@ -10,10 +10,10 @@ from sympy import Expr, Max, Min, Rational, S, Symbol
 from boundcalc.calculus import algebra
 from boundcalc.calculus.layout import tidy
 from boundcalc.claims import totals
-from boundcalc.claims.asymptotics.scale import UNIT, Scale
-from boundcalc.claims.witness import Witness
 from boundcalc.derivation import Op, Relation
 from boundcalc.kernel.domain import is_evidently_positive
+from boundcalc.prover.asymptotics.scale import UNIT, Scale
+from boundcalc.prover.witness import Witness
 
 MAX_PIECES = 4
 MAX_PAIRED_SYMBOLS = 4

@@ -11,11 +11,11 @@ from sympy import Symbol
 from boundcalc import prover
 from boundcalc.calculus.algebra import nodes
 from boundcalc.claims import totals
-from boundcalc.claims.witness import Witness, find
 from boundcalc.claims.wording import located, outcome
 from boundcalc.derivation import Context, Relation, Sentence, Step
 from boundcalc.errors import Undecided
 from boundcalc.prover import exact
+from boundcalc.prover.witness import Witness, find
 
 # Rounds of search: before a proof is tried, after the prover fails, and as the last resort.
 GLANCE, SEARCH, LAST_RESORT = 0, 6, 90

@@ -12,9 +12,9 @@ from boundcalc.calculus.conditions import needed
 from boundcalc.claims import guesses, totals
 from boundcalc.claims.argument import argue
 from boundcalc.claims.refutation import GLANCE, SEARCH, Refutation, is_large, refute
-from boundcalc.claims.witness import find
 from boundcalc.derivation import Context, Op, Relation
 from boundcalc.errors import Undecided
+from boundcalc.prover.witness import find
 
 MAX_CONDITIONS = 3
 MAX_SEARCHES = 14

@@ -8,14 +8,14 @@ from sympy import Expr, S
 from boundcalc import deadline, syntax
 from boundcalc.claims import argument, totals
 from boundcalc.claims.argument import Argument, argue
-from boundcalc.claims.asymptotics.path import Graph
 from boundcalc.claims.faults import Fault, faults
 from boundcalc.claims.refutation import GLANCE, LAST_RESORT, SEARCH, Refutation, is_large, refute
 from boundcalc.claims.repair import is_met, mends, parameter_ranges, weakest
-from boundcalc.claims.witness import find
-from boundcalc.claims.wording import LazySteps, evidence, listed, located
-from boundcalc.derivation import Answer, Context, Relation, Sentence, Step
+from boundcalc.claims.wording import evidence, listed, located
+from boundcalc.derivation import Answer, Context, LazySteps, Relation, Sentence, Step
 from boundcalc.errors import InputError, OutOfTime, Undecided
+from boundcalc.prover.asymptotics.path import Graph
+from boundcalc.prover.witness import find
 
 SECONDS_FOR_REPAIR = 2.0  # and at most half of the time left, so that it cannot cost the verdict
 

@@ -1,37 +1,18 @@
 """Sentences about witnesses."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
-from typing import Any
 
 from sympy import Expr
 
-from boundcalc.claims.asymptotics.formulas import T, of_terms
-from boundcalc.claims.asymptotics.numbers import enclosure
-from boundcalc.claims.asymptotics.scale import UNIT
-from boundcalc.claims.asymptotics.series import Series
-from boundcalc.claims.witness import Witness
 from boundcalc.derivation import Relation, Sentence, Step
 from boundcalc.errors import Undecided
 from boundcalc.kernel.scalars import ONE, Ratio
-
-
-class LazySteps(Sequence[Step]):
-    """A readable argument costs more than the verdict, so it is written when it is first read."""
-
-    def __init__(self, write: Callable[[], Iterable[Step]]) -> None:
-        self._write = write
-
-    @cached_property
-    def _steps(self) -> tuple[Step, ...]:
-        return tuple(self._write())
-
-    def __getitem__(self, index: Any) -> Any:
-        return self._steps[index]
-
-    def __len__(self) -> int:
-        return len(self._steps)
+from boundcalc.prover.asymptotics.formulas import T, of_terms
+from boundcalc.prover.asymptotics.numbers import enclosure
+from boundcalc.prover.asymptotics.scale import UNIT
+from boundcalc.prover.asymptotics.series import Series
+from boundcalc.prover.witness import Witness
 
 
 def listed(parts: Iterable[Expr | Relation], between: str = " and ") -> Sentence:
@@ -53,7 +34,7 @@ def located(witness: Witness) -> Sentence:
 def outcome(failed: Relation, witness: Witness) -> Sentence:
     """How the relation fails on the witness."""
     with suppress(Undecided):
-        left, right = map(witness.expansion, (failed.left, failed.right))
+        left, right = (witness.expansion(side, exact=not failed.is_order) for side in (failed.left, failed.right))
         if failed.is_order and left.size and right.size:
             ratio = left.size / right.size
             if ratio == UNIT:
@@ -79,7 +60,7 @@ def evidence(failed: Relation, assumptions: Sequence[Relation], witness: Witness
         shown = []
         for formula in (relation.left, relation.right):
             with suppress(Undecided):
-                value = witness.expansion(formula)
+                value = witness.expansion(formula, exact=True)
                 if formula.free_symbols and not formula.is_Symbol and (relation.is_order or not value.error):
                     terms = value.terms if not value.error else [(value.terms[0][0], ONE)]
                     shown.append(Relation(formula, "~~" if value.error else "=", of_terms(terms)))

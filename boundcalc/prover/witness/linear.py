@@ -12,19 +12,21 @@ from fractions import Fraction
 
 from gmpy2 import mpq
 
-from boundcalc.claims.asymptotics.path import Link, Node, Path
-from boundcalc.claims.asymptotics.scale import LEVELS, Scale
 from boundcalc.errors import Undecided
-from boundcalc.kernel.scalars import HALF, ONE, ZERO, Ratio, Scalar
+from boundcalc.kernel.scalars import HALF, ONE, ZERO, Scalar
+from boundcalc.prover.asymptotics.numbers import is_rational
+from boundcalc.prover.asymptotics.path import Link, Node, Path
+from boundcalc.prover.asymptotics.scale import LEVELS, Scale
 from boundcalc.prover.simplex import Simplex, Vector
 
 MAX_PROGRAMS = 150
 
 _BASE = mpq(2) ** 64
 _T, _LOG, _LOGLOG, _LOG3, _GAP = _UNITS = tuple(_BASE**k for k in reversed(range(LEVELS)))
+_SUBPOLYNOMIAL, _HUGE = _T / 256, _T * _BASE
+_LOGS = [(unit / 2**32, unit / _BASE) for unit in _UNITS]  # the least order on each level, and that of its log
 _GAPS = (_T, _LOG, _LOG / 2, _LOG / 4, _LOGLOG, _LOG / 16, _LOGLOG / 2, _LOG3)  # the plainest first
 
-Point = Mapping[Node, Scalar]
 Row = tuple[Vector, Scalar]
 
 
@@ -72,11 +74,11 @@ class Relaxation:
     def candidates(self, links: Sequence[Link]) -> Iterator[dict[Node, Scale]]:
         conditions = [condition for link in links for condition in self._conditions(link)]
         for point, met in self._search(conditions, {}, []):
-            digits = {node: _digits(point[node]) for node in self._variables}
+            digits = {node: _digits(point.symbols[node]) for node in self._variables}
             for gap in _GAPS:
                 units = (*_UNITS[:-1], gap)
                 wide = {node: sum(d * unit for d, unit in zip(own, units, strict=True)) for node, own in digits.items()}
-                if all(_value(condition, wide, gap) <= 0 for condition in met):
+                if max(map(_Point(wide, gap).__getitem__, met), default=0) <= 0:
                     yield {node: Scale(_digits(value)) for node, value in wide.items()}
                     break
 
@@ -145,19 +147,19 @@ class Relaxation:
             number = self._path.value(node).number
         except Undecided:
             return ONE
-        return ONE if number is None or type(number) is Ratio else number
+        return ONE if number is None or not is_rational(number) else number
 
     def _search(
         self, conditions: list[Order], choices: Choices, rows: list[Row]
-    ) -> Iterator[tuple[Point, list[Order]]]:
+    ) -> Iterator[tuple[_Point, list[Order]]]:
         """Add the rows that the last point violates. Where a condition can be met in several ways, try each."""
         while self._programs < MAX_PROGRAMS:
             self._programs += 1
             simplex = Simplex()  # a fresh one starts from 0, and so moves few variables
             if simplex.solve([simplex.at_most(vector, bound, None) for vector, bound in rows]) is not None:
                 return
-            point = {node: simplex.value(node) for node in self._variables}
-            violated = [_Tangent(point, choices, condition) for condition in conditions if _value(condition, point) > 0]
+            point = _Point({node: simplex.value(node) for node in self._variables})
+            violated = [_Tangent(point, choices, condition) for condition in conditions if point[condition] > 0]
             if not violated:
                 yield point, conditions
                 return
@@ -176,28 +178,35 @@ _STRICT = Order("gap")
 Choices = dict[tuple[Order, bool], Order]  # for an order and a direction, the bound that stands in for it
 
 
-def _value(order: Order, point: Point, gap: Scalar = _GAP) -> Scalar:
-    if order.symbol:
-        return point[order.symbol]
-    values = [_value(part, point, gap) * weight for part, weight in order.parts]
-    match order.kind:
-        case "sum":
-            return sum(values, order.offset)
-        case "max":
-            return max(values)
-        case "min":
-            return min(values)
-        case "log":
-            return next((unit / _BASE for unit in _UNITS if abs(values[0]) > unit / 2**32), ZERO)
-        case "exp":
-            return ZERO if values[0] <= 0 else _T * (_BASE if values[0] > _LOG else 1 if values[0] == _LOG else HALF**8)
-    return gap
+class _Point(dict[Order, Scalar]):
+    """The value of each order, given those of the symbols."""
+
+    def __init__(self, symbols: Mapping[Node, Scalar], gap: Scalar = _GAP) -> None:
+        super().__init__({_STRICT: gap})
+        self.symbols = symbols
+
+    def __missing__(self, order: Order) -> Scalar:
+        values = [self[part] * weight for part, weight in order.parts]
+        if order.symbol:
+            value = self.symbols[order.symbol]
+        elif order.kind == "sum":
+            value = sum(values, order.offset)
+        elif order.kind == "log":
+            value = next((log for least, log in _LOGS if abs(values[0]) > least), ZERO)
+        elif order.kind == "exp":
+            value = (
+                ZERO if values[0] <= 0 else _SUBPOLYNOMIAL if values[0] < _LOG else _T if values[0] == _LOG else _HUGE
+            )
+        else:
+            value = max(values) if order.kind == "max" else min(values)
+        self[order] = value
+        return value
 
 
-def _ways(order: Order, upper: bool, point: Point) -> list[tuple[Order, list[Order]]]:
+def _ways(order: Order, upper: bool, point: _Point) -> list[tuple[Order, list[Order]]]:
     """The bounds on an order from one side, each with the conditions under which it is one."""
     if order.kind in ("max", "min"):
-        parts = sorted((part for part, _ in order.parts), key=lambda part: _value(part, point), reverse=not upper)
+        parts = sorted((part for part, _ in order.parts), key=lambda part: point[part], reverse=not upper)
         return [(part, []) for part in parts]
     inner = order.parts[0][0]
 
@@ -209,9 +218,9 @@ def _ways(order: Order, upper: bool, point: Point) -> list[tuple[Order, list[Ord
 
     if order.kind == "exp" and upper:
         below = _sum((inner, ONE), (_STRICT, ONE), offset=-_LOG)
-        return [(_FLAT, [inner]), (level(_T), [beyond(-1, -_LOG)]), (level(_T * HALF**8), [below])]
+        return [(_FLAT, [inner]), (level(_T), [beyond(-1, -_LOG)]), (level(_SUBPOLYNOMIAL), [below])]
     if order.kind == "exp":
-        return [(_FLAT, []), (level(_T), [beyond(1, _LOG)]), (level(_T * _BASE), [beyond(1, 2 * _LOG)])]
+        return [(_FLAT, []), (level(_T), [beyond(1, _LOG)]), (level(_HUGE), [beyond(1, 2 * _LOG)])]
     if upper:
         bounded = [(level(unit / _BASE), [beyond(side, -8 * unit) for side in (1, -1)]) for unit in (_LOG, _LOGLOG)]
         return [(_FLAT, [beyond(1, ZERO), beyond(-1, ZERO)]), (level(_LOG), []), *bounded]
@@ -226,7 +235,7 @@ _FAR = ((_T, ONE), (_LOG, HALF))
 class _Tangent:
     """The linear piece of a condition that is in force at a point, and the choices that it still rests on."""
 
-    point: Point
+    point: _Point
     choices: Choices
     condition: Order
     weights: dict[Node, Scalar] = field(default_factory=dict)
@@ -250,7 +259,7 @@ class _Tangent:
                 self._add(part, weight * factor)
         elif order.kind == ("max" if upper else "min"):
             pick = max if upper else min
-            self._add(pick((part for part, _ in order.parts), key=lambda part: _value(part, self.point)), weight)
+            self._add(pick((part for part, _ in order.parts), key=lambda part: self.point[part]), weight)
         elif (order, upper) in self.choices:
             self._add(self.choices[order, upper], weight)
         else:

@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 import sympy
 from sympy import Add, Expr, Mul, Pow, S, Symbol
 
-from boundcalc.claims.asymptotics.path import Graph, Link, Node, Path
-from boundcalc.claims.asymptotics.series import Series
 from boundcalc.derivation import Context, Relation
+from boundcalc.prover.asymptotics.path import Graph, Link, Node, Path
+from boundcalc.prover.asymptotics.series import Series
 
 
 class Problem:

@@ -7,16 +7,16 @@ from fractions import Fraction
 from gmpy2 import mpq
 
 from boundcalc import deadline
-from boundcalc.claims.asymptotics import series
-from boundcalc.claims.asymptotics.numbers import Unknown, enclosure
-from boundcalc.claims.asymptotics.path import Link, Node, Path
-from boundcalc.claims.asymptotics.scale import ITERATED, Scale
-from boundcalc.claims.asymptotics.series import ONE, Series, constant, monomial
-from boundcalc.claims.witness.problem import Problem
 from boundcalc.errors import Undecided
-from boundcalc.kernel.scalars import HALF, Ratio, Scalar
+from boundcalc.kernel.scalars import HALF, Scalar
+from boundcalc.prover.asymptotics import series
+from boundcalc.prover.asymptotics.numbers import Unknown, enclosure, is_rational
+from boundcalc.prover.asymptotics.path import Link, Node, Path
+from boundcalc.prover.asymptotics.scale import ITERATED, Scale
+from boundcalc.prover.asymptotics.series import ONE, Care, Series, constant, monomial
+from boundcalc.prover.witness.problem import Problem
 
-DEPTH = 3
+CARE = Care(3, exact=False)
 MAX_DENOMINATOR = 1000
 TRIES_PER_MOVE = 6
 
@@ -135,11 +135,11 @@ class Walk:
 
     @staticmethod
     def _scaled(value: Series, factor: Series, up: bool) -> Series:
-        return series.multiply((value, factor), DEPTH) if up else series.divide(value, factor, DEPTH)
+        return series.multiply((value, factor), CARE) if up else series.divide(value, factor, CARE)
 
     @staticmethod
     def _shifted(value: Series, gap: Series, up: bool) -> Series:
-        return series.add((value, gap if up else -gap), DEPTH)
+        return series.add((value, gap if up else -gap), CARE)
 
     def _solve(self, path: Path, node: Node, target: Series, held: frozenset[Node]) -> Move:
         """A value for one occurrence of one symbol that gives the node about the target value."""
@@ -160,16 +160,16 @@ class Walk:
         others = [path.value(arg) for at, arg in enumerate(node.args) if at != place]
         match node.kind, place:
             case "Add", _:
-                exact = series.subtract(target, series.add(others, DEPTH), DEPTH)
+                exact = series.subtract(target, series.add(others, CARE), CARE)
                 now = path.value(node.args[place]).sign
                 return exact if exact.terms and exact.sign * now >= 0 else target if target.sign * now >= 0 else -target
             case "Mul", _:
-                return series.divide(target, series.multiply(others, DEPTH), DEPTH)
+                return series.divide(target, series.multiply(others, CARE), CARE)
             case "Pow", 0:
-                return series.power(target, series.divide(ONE, others[0], DEPTH), DEPTH)
+                return series.power(target, series.divide(ONE, others[0], CARE), CARE)
             case "Pow", _:
-                return series.divide(series.log(target, DEPTH), series.log(others[0], DEPTH), DEPTH)
-        return (series.exp if node.kind == "log" else series.log)(target, DEPTH)
+                return series.divide(series.log(target, CARE), series.log(others[0], CARE), CARE)
+        return (series.exp if node.kind == "log" else series.log)(target, CARE)
 
     def _apply(self, path: Path, symbol: Node, value: Series) -> Path | None:
         """The path with a short, exact stand-in for the value, unless that is out of the symbol's range."""
@@ -177,16 +177,13 @@ class Walk:
         terms = value.terms[: 1 if fixed or self.random.random() < 0.2 else 2]
         if not all(_is_plain(scale) for scale, _ in terms):
             return None
-        value = Series(tuple((scale, self._rounded(weight, fixed)) for scale, weight in terms))
+        value = Series(tuple((scale, self._rounded(weight)) for scale, weight in terms))
         if not self.problem.admits(symbol, value) or value.terms == path.values[symbol].terms:
             return None
         return path.moved(symbol, value)
 
-    def _rounded(self, weight: Scalar, rational: bool) -> Scalar:
-        if type(weight) is Ratio:
-            if not rational and len(weight.constants) == 1 and self.random.random() < 0.2:
-                return weight
-        elif min(weight.denominator, abs(weight.numerator)) <= MAX_DENOMINATOR:
+    def _rounded(self, weight: Scalar) -> Scalar:
+        if is_rational(weight) and min(weight.denominator, abs(weight.numerator)) <= MAX_DENOMINATOR:
             return weight
         size = float(enclosure(weight))
         if not 1e-30 < abs(size) < 1e30:
@@ -197,7 +194,8 @@ class Walk:
 
 def _is_plain(scale: Scale) -> bool:
     """Whether a reader could take it in."""
-    rational = all(type(p) is not Ratio and p.denominator <= MAX_DENOMINATOR for p in scale.powers)
+    numbers = (*scale.powers, *(x for inner, weight in scale.exponent for x in (weight, *inner.powers)))
+    rational = all(is_rational(x) and x.denominator <= MAX_DENOMINATOR for x in numbers)
     return rational and len(scale.exponent) <= 1 and not any(inner.exponent for inner, _ in scale.exponent)
 
 

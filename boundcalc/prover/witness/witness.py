@@ -8,13 +8,13 @@ from functools import cached_property
 
 from sympy import Expr, Symbol, ceiling
 
-from boundcalc.claims.asymptotics.formulas import of_terms
-from boundcalc.claims.asymptotics.path import Path
-from boundcalc.claims.asymptotics.series import Series
-from boundcalc.claims.witness.polish import polished
-from boundcalc.claims.witness.problem import Problem
-from boundcalc.claims.witness.walk import Walk
 from boundcalc.derivation import Context, Relation
+from boundcalc.prover.asymptotics.formulas import of_terms
+from boundcalc.prover.asymptotics.path import Path
+from boundcalc.prover.asymptotics.series import Series
+from boundcalc.prover.witness.polish import polished
+from boundcalc.prover.witness.problem import Problem
+from boundcalc.prover.witness.walk import Walk
 
 
 @dataclass(frozen=True)
@@ -32,8 +32,8 @@ class Witness:
     def polished(self) -> Witness:
         return Witness(self.problem, polished(Walk(self.problem), self.path))
 
-    def expansion(self, formula: Expr) -> Series:
-        return self.path.value(self.problem.graph.node(formula))
+    def expansion(self, formula: Expr, *, exact: bool = False) -> Series:
+        return self.path.value(self.problem.graph.node(formula), exact=exact)
 
     def meets(self, relation: Relation) -> bool:
         return all(map(self.path.meets, self.problem.graph.links(relation)))
@@ -54,7 +54,7 @@ class Witness:
         definition = graph.definitions.get(symbol)
         if definition is not None and definition.is_Rational:
             return definition
-        if not (value := self.expansion(symbol)).error:
+        if not (value := self.expansion(symbol, exact=True)).error:
             return of_terms(value.terms)
         if definition is not None:
             return definition.xreplace({inner: self._formula(inner) for inner in definition.free_symbols})

@@ -8,13 +8,13 @@ from math import lcm
 from gmpy2 import mpq
 
 from boundcalc import deadline
-from boundcalc.claims.asymptotics.numbers import floor, sign
-from boundcalc.claims.asymptotics.path import Path
-from boundcalc.claims.asymptotics.scale import ITERATED, UNIT, Scale, Term, collect
-from boundcalc.claims.asymptotics.series import Series
-from boundcalc.claims.witness.problem import Problem
-from boundcalc.claims.witness.walk import Walk
-from boundcalc.kernel.scalars import HALF, ONE, ZERO, Ratio, Scalar, is_whole
+from boundcalc.kernel.scalars import HALF, ONE, ZERO, Scalar, is_whole
+from boundcalc.prover.asymptotics.numbers import floor, sign
+from boundcalc.prover.asymptotics.path import Path
+from boundcalc.prover.asymptotics.scale import ITERATED, UNIT, Scale, Term, collect
+from boundcalc.prover.asymptotics.series import Series
+from boundcalc.prover.witness.problem import Problem
+from boundcalc.prover.witness.walk import Walk
 
 Terms = tuple[Term, ...]
 
@@ -112,6 +112,8 @@ def _near(terms: Terms) -> Iterator[Terms]:
     for place, (scale, weight) in enumerate(terms):
         variants = [(scale, rounded) for rounded in _rounded(weight) if rounded]
         variants += [(other[0][0], weight) for other in _PLAIN[2:]]
+        if scale.exponent:
+            variants += [(ITERATED[0] ** mpq(power * sign(scale.exponent[0][1])), ONE) for power in (2, 4, 10)]
         for level, power in enumerate(scale.powers):
             for rounded in (ZERO, *_rounded(power)) if power else ():
                 variants.append((Scale((*scale.powers[:level], rounded, *scale.powers[level + 1 :])), weight))
@@ -136,6 +138,4 @@ def _cost(terms: Terms) -> int:
 
 
 def _length(x: Scalar) -> int:
-    if type(x) is Ratio:
-        return 12
     return int(x.numerator.bit_length() + x.denominator.bit_length() - 2 + (x < 0) + (x.denominator > 1))

@@ -9,29 +9,28 @@ import sympy
 from gmpy2 import mpq
 from sympy import Expr, Symbol
 
-from boundcalc import deadline
-from boundcalc.claims.asymptotics import series
-from boundcalc.claims.asymptotics.numbers import Undefined, Unknown
-from boundcalc.claims.asymptotics.series import Series
 from boundcalc.derivation import Op, Relation
 from boundcalc.errors import Undecided
 from boundcalc.kernel import constants, scalars
+from boundcalc.prover.asymptotics import series
+from boundcalc.prover.asymptotics.numbers import Undefined, Unknown
+from boundcalc.prover.asymptotics.series import Care, Series
 
-DEPTHS = (2, 5, 12)  # how many terms to keep: a longer expansion is tried when a shorter one cannot tell
+CARES = (Care(2, False), Care(6, False), Care(4, True), Care(12, True))  # each is tried when the last cannot tell
 
-_OPERATIONS: dict[str, Callable[[Sequence[Series], int], Series]] = {
+_OPERATIONS: dict[str, Callable[[Sequence[Series], Care], Series]] = {
     "Add": series.add,
     "Mul": series.multiply,
     "Max": series.maximum,
-    "Min": lambda x, depth: -series.maximum([-part for part in x], depth),
-    "Abs": lambda x, depth: series.maximum([x[0], -x[0]], depth),
-    "Pow": lambda x, depth: series.power(x[0], x[1], depth),
-    "log": lambda x, depth: series.log(x[0], depth),
-    "exp": lambda x, depth: series.exp(x[0], depth),
-    "floor": lambda x, depth: series.floor(x[0], depth),
-    "ceiling": lambda x, depth: -series.floor(-x[0], depth),
-    "factorial": lambda x, depth: series.factorial(x[0], depth),
-    "binomial": lambda x, depth: series.binomial(x[0], x[1], depth),
+    "Min": lambda x, care: -series.maximum([-part for part in x], care),
+    "Abs": lambda x, care: series.maximum([x[0], -x[0]], care),
+    "Pow": lambda x, care: series.power(x[0], x[1], care),
+    "log": lambda x, care: series.log(x[0], care),
+    "exp": lambda x, care: series.exp(x[0], care),
+    "floor": lambda x, care: series.floor(x[0], care),
+    "ceiling": lambda x, care: -series.floor(-x[0], care),
+    "factorial": lambda x, care: series.factorial(x[0], care),
+    "binomial": lambda x, care: series.binomial(x[0], x[1], care),
 }
 _SIGNS = {"<": (-1,), "<=": (-1, 0), "=": (0,), "!=": (-1, 1)}
 
@@ -115,42 +114,30 @@ class Path:
 
     def __init__(self, values: Mapping[Node, Series]) -> None:
         self.values = values
-        self._known: dict[int, dict[Node, Series]] = {depth: dict(values) for depth in DEPTHS}
+        self._known: dict[Care, dict[Node, Series]] = {care: {} for care in CARES}
         self._truths: dict[Link, bool] = {}
 
     def moved(self, symbol: Node, value: Series) -> Path:
         path = Path({**self.values, symbol: value})
-        for depth, known in self._known.items():
-            path._known[depth].update(item for item in known.items() if symbol not in item[0].symbols)
+        for care, known in self._known.items():
+            path._known[care].update(item for item in known.items() if symbol not in item[0].symbols)
         path._truths = {link: truth for link, truth in self._truths.items() if symbol not in link.symbols}
         return path
 
-    def value(self, node: Node) -> Series:
-        """An expansion long enough to show its sign. Raises Unknown or Undefined."""
-        return self.difference(node, None)
-
-    def difference(self, node: Node, minus: Node | None) -> Series:
-        for depth in DEPTHS:
+    def value(self, node: Node, minus: Node | None = None, *, exact: bool = False) -> Series:
+        """An expansion of a formula or of a difference, long enough to show its sign. Raises Undecided."""
+        for care in CARES[2 * exact :]:
             try:
-                result = self._expand(node, depth)
+                result = self._expand(node, care)
                 if minus is not None:
-                    result = (
-                        series.ZERO if minus is node else series.subtract(result, self._expand(minus, depth), depth)
-                    )
+                    result = series.ZERO if minus is node else series.subtract(result, self._expand(minus, care), care)
+                _ = result.sign
+                return result.enclosed() if care.exact and not exact else result
             except Undefined:
                 raise
             except Undecided:
                 continue
-            if result.terms or not result.error:
-                return result
         raise Unknown
-
-    def is_undefined(self, node: Node) -> bool:
-        try:
-            self.value(node)
-        except Undecided as error:
-            return isinstance(error, Undefined)
-        return False
 
     def meets(self, link: Link) -> bool:
         """True only if the link certainly holds, with no negative side if it is about orders."""
@@ -163,7 +150,7 @@ class Path:
 
     def _decide(self, link: Link) -> bool:
         if link.op in _SIGNS:
-            return self.difference(link.left, link.right).sign in _SIGNS[link.op]
+            return self.value(link.left, link.right).sign in _SIGNS[link.op]
         small, large = self.value(link.left), self.value(link.right)
         if small.sign < 0 or large.sign < 0:
             return False
@@ -171,11 +158,13 @@ class Path:
             return small.size is None and (link.op == "<~" or large.size is not None)
         return small.size < large.size if link.op == "<<" else not large.size < small.size
 
-    def _expand(self, node: Node, depth: int) -> Series:
-        known = self._known[depth]
-        value = node.value or known.get(node)
-        if value is None:
-            if depth != DEPTHS[0]:
-                deadline.check()
-            value = known[node] = _OPERATIONS[node.kind]([self._expand(arg, depth) for arg in node.args], depth)
+    def _expand(self, node: Node, care: Care) -> Series:
+        known = self._known[care]
+        if (value := known.get(node)) is None:
+            if node.args:
+                value = _OPERATIONS[node.kind]([self._expand(arg, care) for arg in node.args], care)
+            else:
+                value = node.value or self.values[node]
+                value = value if care.exact else value.enclosed()
+            known[node] = value
         return value

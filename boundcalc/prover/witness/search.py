@@ -5,14 +5,14 @@ from itertools import islice
 
 from sympy import Symbol
 
-from boundcalc.claims.asymptotics import series
-from boundcalc.claims.asymptotics.path import Path
-from boundcalc.claims.witness.linear import Relaxation, is_linear
-from boundcalc.claims.witness.problem import Problem
-from boundcalc.claims.witness.walk import Walk
-from boundcalc.claims.witness.witness import Witness
 from boundcalc.derivation import Context, Relation
 from boundcalc.errors import Undecided
+from boundcalc.prover.asymptotics import series
+from boundcalc.prover.asymptotics.path import Path
+from boundcalc.prover.witness.linear import Relaxation, is_linear
+from boundcalc.prover.witness.problem import Problem
+from boundcalc.prover.witness.walk import Walk
+from boundcalc.prover.witness.witness import Witness
 
 CANDIDATES_PER_PROGRAM = 6
 STEPS_PER_CANDIDATE = 3

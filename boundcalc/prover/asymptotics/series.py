@@ -4,23 +4,31 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
+from typing import NamedTuple
 
 from gmpy2 import mpq
 
-from boundcalc.claims.asymptotics import numbers
-from boundcalc.claims.asymptotics.numbers import Undefined, Unknown
-from boundcalc.claims.asymptotics.scale import UNIT, Scale, Term, collect
 from boundcalc.kernel import constants, scalars
-from boundcalc.kernel.scalars import HALF, Scalar, is_whole
+from boundcalc.kernel.scalars import HALF, Scalar
+from boundcalc.prover.asymptotics import numbers
+from boundcalc.prover.asymptotics.numbers import Interval, Undefined, Unknown, is_whole
+from boundcalc.prover.asymptotics.scale import UNIT, Scale, Term, collect
 
 MAX_EXPANDED_POWER = 12
 MAX_FALLING_FACTORS = 30
 
 
+class Care(NamedTuple):
+    """How many terms to keep, and whether irrational coefficients are exact or intervals."""
+
+    terms: int
+    exact: bool
+
+
 class Series:
     """The sum of `terms`, largest first, plus O(`error`). Without an error it is exact.
 
-    Operations keep at most `depth` terms, and raise Unknown when those do not settle the result.
+    Operations keep a limited number of terms, and raise Unknown when those do not settle the result.
     """
 
     __slots__ = ("error", "terms")
@@ -49,6 +57,10 @@ class Series:
             return None
         return self.terms[0][1] if self.terms else scalars.ZERO
 
+    def enclosed(self) -> Series:
+        """With intervals for its irrational coefficients."""
+        return Series(tuple([(scale, numbers.enclosed(weight)) for scale, weight in self.terms]), self.error)
+
     def times(self, scale: Scale, weight: Scalar = scalars.ONE) -> Series:
         """For a weight that is not 0."""
         return Series(tuple([(s * scale, w * weight) for s, w in self.terms]), self.error and self.error * scale)
@@ -68,28 +80,29 @@ def monomial(scale: Scale, weight: Scalar = scalars.ONE) -> Series:
 ZERO, ONE = constant(scalars.ZERO), constant(scalars.ONE)
 
 
-def _cut(terms: Iterable[Term], errors: Iterable[Scale | None], depth: int) -> Series:
+def _cut(terms: Iterable[Term], errors: Iterable[Scale | None], care: Care) -> Series:
     error = max(filter(None, errors), default=None)
     kept = collect(terms if error is None else [term for term in terms if error < term[0]])
-    return Series(kept[:depth], kept[depth][0] if len(kept) > depth else error)
+    end = next((at for at, term in enumerate(kept[: care.terms]) if numbers.may_vanish(term[1])), care.terms)
+    return Series(kept[:end], kept[end][0] if len(kept) > end else error)
 
 
-def add(parts: Sequence[Series], depth: int) -> Series:
-    return _cut([term for part in parts for term in part.terms], [part.error for part in parts], depth)
+def add(parts: Sequence[Series], care: Care) -> Series:
+    return _cut([term for part in parts for term in part.terms], [part.error for part in parts], care)
 
 
-def subtract(a: Series, b: Series, depth: int) -> Series:
-    return add((a, -b), depth)
+def subtract(a: Series, b: Series, care: Care) -> Series:
+    return add((a, -b), care)
 
 
-def multiply(parts: Sequence[Series], depth: int) -> Series:
+def multiply(parts: Sequence[Series], care: Care) -> Series:
     def pair(a: Series, b: Series) -> Series:
         if len(b.terms) == 1 and not b.error:
             return a.times(*b.terms[0])
         if len(a.terms) == 1 and not a.error:
             return b.times(*a.terms[0])
         errors = [x.error * y.size for x, y in ((a, b), (b, a)) if x.error and y.size]
-        return _cut([(s * z, v * w) for s, v in a.terms for z, w in b.terms], errors, depth)
+        return _cut([(s * z, v * w) for s, v in a.terms for z, w in b.terms], errors, care)
 
     return reduce(pair, parts)
 
@@ -101,53 +114,58 @@ def _split(x: Series) -> tuple[Scale, Scalar, Series]:
     return scale, weight, rest.times(scale**-scalars.ONE, 1 / weight) if rest.size else ZERO
 
 
-def _taylor(first: Scalar, ratio: Callable[[int], Scalar], small: Series, depth: int) -> Series:
+def _taylor(first: Scalar, ratio: Callable[[int], Scalar], small: Series, care: Care) -> Series:
     """first*small + ..., where the coefficient of small^(k+1) is ratio(k) times that of small^k."""
     if small.size is None:
         return ZERO
     parts = [small.times(UNIT, first)]
-    total = _cut(parts[0].terms, [parts[0].error, small.size ** mpq(depth + 1)], depth)
-    for k in range(1, depth):
+    total = _cut(parts[0].terms, [parts[0].error, small.size ** mpq(care.terms + 1)], care)
+    for k in range(1, care.terms):
         if ratio(k) == 0 or (total.error and not total.error < small.size ** mpq(k + 1)):
             break
-        parts.append(multiply((parts[-1], small), depth).times(UNIT, ratio(k)))
-        total = add((total, parts[-1]), depth)
+        parts.append(multiply((parts[-1], small), care).times(UNIT, ratio(k)))
+        total = add((total, parts[-1]), care)
     return total
 
 
-def power(base: Series, exponent: Series, depth: int) -> Series:
+def power(base: Series, exponent: Series, care: Care) -> Series:
     p = exponent.number
     if p is not None and is_whole(p) and 0 <= p <= MAX_EXPANDED_POWER and len(base.terms) != 1:
-        return multiply([ONE, *[base] * int(p)], depth)
+        return multiply([ONE, *[base] * int(p)], care)
     if base.sign == 0:
         if exponent.sign < 0:
             raise Undefined
         return ZERO if exponent.sign else ONE
-    if p is None:
+    if p is None or type(p) is Interval:
         if base.sign < 0:
             raise Unknown  # the exponent may be whole
-        return exp(multiply((exponent, log(base, depth)), depth), depth)
+        return exp(multiply((exponent, log(base, care)), care), care)
     if p == 0:
         return ONE
     scale, weight, small = _split(base)
     if small is ZERO:
-        return monomial(scale**p, numbers.power(weight, p))
+        return monomial(scale**p, numbers.power(weight, p, care.exact))
     if is_whole(p) and 0 < p <= MAX_EXPANDED_POWER:
-        return multiply([base] * int(p), depth)
-    near_one = add((ONE, _taylor(p, lambda k: (p - mpq(k)) * mpq(1, k + 1), small, depth)), depth)
-    return near_one.times(scale**p, numbers.power(weight, p))
+        return multiply([base] * int(p), care)
+    near_one = add((ONE, _taylor(p, lambda k: (p - mpq(k)) * mpq(1, k + 1), small, care)), care)
+    return near_one.times(scale**p, numbers.power(weight, p, care.exact))
 
 
-def divide(a: Series, b: Series, depth: int) -> Series:
-    return multiply((a, power(b, -ONE, depth)), depth)
+def divide(a: Series, b: Series, care: Care) -> Series:
+    return multiply((a, power(b, -ONE, care)), care)
 
 
-def log(x: Series, depth: int) -> Series:
+def log(x: Series, care: Care) -> Series:
     if x.sign <= 0:
         raise Undefined
     scale, weight, small = _split(x)
-    rest = _taylor(scalars.ONE, lambda k: mpq(-k, k + 1), small, depth)
-    return _cut([*scale.log(), (UNIT, constants.log(weight)), *rest.terms], [rest.error], depth)
+    rest = _taylor(scalars.ONE, lambda k: mpq(-k, k + 1), small, care)
+    logs = Series(scale.log())
+    return _cut(
+        [*(logs if care.exact else logs.enclosed()).terms, (UNIT, numbers.log(weight, care.exact)), *rest.terms],
+        [rest.error],
+        care,
+    )
 
 
 def _parts(x: Series) -> tuple[tuple[Term, ...], Scalar, Series]:
@@ -158,17 +176,19 @@ def _parts(x: Series) -> tuple[tuple[Term, ...], Scalar, Series]:
     return tuple(term for term in x.terms if term[0] > UNIT), dict(x.terms).get(UNIT, scalars.ZERO), small
 
 
-def exp(x: Series, depth: int) -> Series:
+def exp(x: Series, care: Care) -> Series:
     large, middle, small = _parts(x)
-    near_one = add((ONE, _taylor(scalars.ONE, lambda k: mpq(1, k + 1), small, depth)), depth)
-    return near_one.times(Scale.exp(large), constants.exp(middle))
+    if any(type(weight) is Interval for _, weight in large):
+        raise Unknown  # scales are compared exactly
+    near_one = add((ONE, _taylor(scalars.ONE, lambda k: mpq(1, k + 1), small, care)), care)
+    return near_one.times(Scale.exp(large), numbers.exp(middle, care.exact))
 
 
-def maximum(parts: Sequence[Series], depth: int) -> Series:
+def maximum(parts: Sequence[Series], care: Care) -> Series:
     def pair(a: Series, b: Series) -> Series:
-        gap = subtract(a, b, depth)
+        gap = subtract(a, b, care)
         if gap.error and not gap.terms:  # they agree as far as they are known
-            return add((a, gap), depth)
+            return add((a, gap), care)
         return a if gap.sign >= 0 else b
 
     return reduce(pair, parts)
@@ -181,42 +201,42 @@ def _is_polynomial(terms: Iterable[Term]) -> bool:
     )
 
 
-def floor(x: Series, depth: int) -> Series:
+def floor(x: Series, care: Care) -> Series:
     if not x.error or x.error < UNIT:
         large, middle, small = _parts(x)
         if _is_polynomial(large) and (small.terms or not small.error or not is_whole(middle)):
             below = is_whole(middle) and small.sign < 0
-            return add((Series(large), constant(numbers.floor(middle) - below)), depth)
-    return _cut(x.terms, [x.error, UNIT], depth)
+            return add((Series(large), constant(numbers.floor(middle) - below)), care)
+    return _cut(x.terms, [x.error, UNIT], care)
 
 
-def _log_factorial(x: Series, depth: int) -> Series:
+def _log_factorial(x: Series, care: Care) -> Series:
     if x.sign < 0:
         raise Undefined
     if x.size is None or not x.size > UNIT:
         _, middle, small = _parts(x)
-        return _cut([(UNIT, constants.log(constants.factorial(middle)))], [small.size], depth)
+        return _cut([(UNIT, numbers.log_factorial(middle, care.exact))], [small.size], care)
     stirling = [
-        multiply((add((x, constant(HALF)), depth), log(x, depth)), depth),
+        multiply((add((x, constant(HALF)), care), log(x, care)), care),
         -x,
-        constant(constants.log(mpq(2) * constants.PI) * HALF),
-        divide(constant(mpq(1, 12)), x, depth),
+        constant(numbers.log(mpq(2) * constants.PI, care.exact) * HALF),
+        divide(constant(mpq(1, 12)), x, care),
         Series((), x.size ** mpq(-3)),
     ]
-    return add(stirling, depth)
+    return add(stirling, care)
 
 
-def factorial(x: Series, depth: int) -> Series:
-    return exp(_log_factorial(x, depth), depth)
+def factorial(x: Series, care: Care) -> Series:
+    return exp(_log_factorial(x, care), care)
 
 
-def binomial(n: Series, k: Series, depth: int) -> Series:
-    rest = subtract(n, k, depth)
+def binomial(n: Series, k: Series, care: Care) -> Series:
+    rest = subtract(n, k, care)
     if k.sign < 0 or rest.sign < 0:
         raise Unknown  # conventions differ
     for few in (k.number, rest.number):
         if few is not None and is_whole(few) and few <= MAX_FALLING_FACTORS:
-            falling = [subtract(n, constant(mpq(j)), depth).times(UNIT, mpq(1, j + 1)) for j in range(int(few))]
-            return multiply([ONE, *falling], depth)
-    top, first, second = (_log_factorial(x, depth) for x in (n, k, rest))
-    return exp(add((top, -first, -second), depth), depth)
+            falling = [subtract(n, constant(mpq(j)), care).times(UNIT, mpq(1, j + 1)) for j in range(int(few))]
+            return multiply([ONE, *falling], care)
+    top, first, second = (_log_factorial(x, care) for x in (n, k, rest))
+    return exp(add((top, -first, -second), care), care)
