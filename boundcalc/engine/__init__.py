@@ -1,0 +1,1 @@
+"""Derive bounds on a named quantity from rules that are data."""

@@ -1,0 +1,151 @@
+"""From a problem to its regimes: the best bounds in each, what they assume, and how far apart they are."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from sympy import Expr, S, Symbol
+
+from boundcalc.calculus.algebra import collected, divide
+from boundcalc.calculus.layout import tidy
+from boundcalc.calculus.merging import merge
+from boundcalc.calculus.simplification import shortest
+from boundcalc.derivation import Answer, LazySteps, Regime, Relation, Sentence, Step
+from boundcalc.engine.bounds import Bound, When, listed
+from boundcalc.engine.explanation import losing_routes, proof
+from boundcalc.engine.formulas import fill
+from boundcalc.engine.library.entries import Quantity
+from boundcalc.engine.library.statements import LOWER, UPPER, Side
+from boundcalc.engine.obstacles import BOUND_NAMES, Moving, reasons
+from boundcalc.engine.search import Search
+from boundcalc.engine.selection import Cell, Selection, exclusive, hypotheses
+
+_NOT_COMPARED: Sentence = ("the two bounds hold under hypotheses that exclude each other, and are not compared",)
+
+
+@dataclass
+class Derivation:
+    """The bounds on one quantity."""
+
+    search: Search
+    subject: Expr
+
+    def __post_init__(self) -> None:
+        self.library, self.setting = self.search.library, self.search.setting
+        self.selection = Selection(self.setting, self.library)
+        self.uppers, self.lowers = self.search.solve(self.subject, UPPER), self.search.solve(self.subject, LOWER)
+
+    def wants_fixed(self) -> frozenset[Symbol]:
+        """The symbols that stop a route by moving, on a side that has no other."""
+        sides = [side for side, found in ((UPPER, self.uppers), (LOWER, self.lowers)) if not found]
+        stopped = (o for side in sides[:1] for o in self.search.obstacles(self.subject, side) if isinstance(o, Moving))
+        return frozenset[Symbol]().union(*(obstacle.symbols for obstacle in stopped))
+
+    def answer(self, routes: bool = False) -> Answer:
+        regimes, notes = self.regimes(routes), list(self._conjecture_notes())
+        if not regimes:
+            side = UPPER if self._is_bounded_above() or not self.library.statements_about(self.subject) else LOWER
+            return Answer(command="derive", status="undecided", message=self.missing(side), notes=tuple(notes))
+        if not self.uppers and self._is_bounded_above():
+            notes.append(self.missing(UPPER))
+        if self.search.operators.ran_out_of_time:
+            notes.append(("a route ran out of time; a larger --timeout may give a better bound",))
+        if gaps := [Regime(when=cell.when) for cell in self._cells if not cell.uppers and not cell.lowers]:
+            notes += [("no bound is known where ", *listed(gap.when)) for gap in merge(gaps, self.setting.context)]
+        return Answer(
+            command="derive",
+            status="ok",
+            title=(self.library.words[self.subject.name].meaning.partition(":")[0] or self.subject.name,),
+            subject=self.subject,
+            regimes=regimes,
+            notes=tuple(notes),
+            steps=LazySteps(self._comparisons),
+        )
+
+    def regimes(self, routes: bool = False) -> tuple[Regime, ...]:
+        found = (self._regime(cell, routes) for cell in self._cells if cell.uppers or cell.lowers)
+        return tuple(map(self._with_gap, merge(found, self.setting.context)))
+
+    @cached_property
+    def _cells(self) -> list[Cell]:
+        return self.selection.cells(self.uppers, self.lowers)
+
+    def _is_bounded_above(self) -> bool:
+        """Whether any rule sets out to bound such a quantity from above."""
+        return any(statement.side != LOWER for statement in self.library.statements_about(self.subject))
+
+    def missing(self, side: Side) -> Sentence:
+        said = reasons(self.search.obstacles(self.subject, side), self.library)
+        return (f"No rule gives {BOUND_NAMES[side]}", self.subject, ".", *said)
+
+    def _conjecture_notes(self) -> Iterator[Sentence]:
+        wanted = {link.subject for bound in (*self.uppers, *self.lowers) for link in bound.ancestry()} | {self.subject}
+        unused = self.search.unused_conjectures
+        if names := sorted({rule.id for subject in wanted for rule in unused.get(subject, ())}):
+            yield (f"conjectures that bear on this, unused without --conjectures: {', '.join(names)}",)
+
+    def _comparisons(self) -> Iterator[Step]:
+        """The related quantities that the signature asks to be shown beside this one."""
+        words = self.library.words
+        signature = words[self.subject.name]
+        for text in signature.beside if isinstance(signature, Quantity) else ():
+            other = fill(words.completed(words.formula(text), is_pattern=True), words.arguments(self.subject))
+            if other == self.subject:
+                continue
+            for cell in self.selection.cells(self.search.solve(other, UPPER), ()):
+                if cell.uppers:
+                    says = ("For comparison", *((", where ", *listed(cell.when)) if cell.when else ()), ":")
+                    rule = next(link.rule for link in reversed([*cell.uppers[0].ancestry()]) if link.rule)
+                    yield Step(says, (self._result(other, cell.uppers, cell.when),), self.library.citation(rule))
+
+    def _result(self, subject: Expr, bounds: Sequence[Bound], when: When) -> Relation:
+        formula, is_upper = self.selection.combined(bounds, when), bounds[0].side == UPPER
+        if all(bound.is_exact for bound in bounds):
+            return Relation(subject, "<=" if is_upper else ">=", tidy(formula))
+        return Relation(subject, "<~" if is_upper else ">~", shortest(formula, self.setting.under(when)))
+
+    def _regime(self, cell: Cell, routes: bool) -> Regime:
+        regime, seen = Regime(when=cell.when, hypotheses=tuple(self._hypotheses(cell))), set[Bound]()
+        for bounds in filter(None, (cell.uppers, cell.lowers)):
+            result = self._result(self.subject, bounds, cell.when)
+            if bounds is cell.uppers:
+                regime = replace(regime, value=result.right, value_is_exact=not result.is_order)
+            else:
+                regime = replace(regime, lower=result.right, lower_is_exact=not result.is_order)
+            lost = losing_routes(bounds, cell.when, self.search) if routes else ()
+            steps = proof(bounds, result, self.library, seen)
+            regime = replace(regime, steps=(*regime.steps, *steps), notes=(*regime.notes, *lost))
+        if exclusive(hypotheses(cell.uppers), hypotheses(cell.lowers), self.library):
+            return replace(regime, notes=(_NOT_COMPARED, *regime.notes))
+        return regime
+
+    def _hypotheses(self, cell: Cell) -> Iterator[str]:
+        signature = self.library.words[self.subject.name]
+        ignored = signature.ignores if isinstance(signature, Quantity) else ()
+        said: set[str] = set()
+        for bounds in (cell.uppers, cell.lowers):
+            texts = [f"CONJECTURE {rule.id}: {rule.title}" for bound in bounds for rule in bound.conjectures]
+            texts += [self.library.hypothesis(name).text for name in sorted(hypotheses(bounds).difference(ignored))]
+            suffix = " (for the lower bound)" if bounds is cell.lowers and cell.uppers else ""
+            yield from (text + suffix for text in dict.fromkeys(texts) if text not in said)
+            said.update(texts)
+
+    def _with_gap(self, regime: Regime) -> Regime:
+        if regime.value is None or regime.lower is None or _NOT_COMPARED in regime.notes:
+            return regime
+        upper, lower = collected(regime.value), collected(regime.lower)
+        when = tuple(condition.map(collected) for condition in regime.when)
+        if upper == lower and regime.value_is_exact and regime.lower_is_exact:
+            note, extra = ("exact",), {"tight": True}
+        elif self.setting.holds(Relation(upper, "<~", lower), when):
+            note, extra = ("tight",), {"tight": True}
+            if not regime.value_is_exact and not regime.lower_is_exact:
+                regime = replace(regime, lower=regime.value)
+        elif lower is S.Zero:
+            return regime
+        else:
+            gap = shortest(divide(upper, lower), self.setting.under(when))
+            return replace(
+                regime, notes=(("gap: a factor of ", gap), *regime.notes), extra={"tight": False, "gap": gap}
+            )
+        return replace(regime, notes=(note, *regime.notes), extra=extra)

@@ -1,0 +1,118 @@
+"""A question to the engine: the quantity, and what its names ask of their arguments."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from sympy import Expr, Symbol
+
+from boundcalc import prover, syntax
+from boundcalc.calculus.algebra import collected
+from boundcalc.derivation import Context, Relation
+from boundcalc.engine.formulas import Values, fill, is_call, replaced, subterms, symbol
+from boundcalc.engine.library import Library
+from boundcalc.engine.search import Search
+from boundcalc.engine.setting import Setting
+from boundcalc.errors import InputError
+
+
+@dataclass(frozen=True)
+class Problem:
+    library: Library
+    subjects: tuple[Expr, ...]
+    context: Context
+    shared: Values  # what the symbols that all rules share, such as n, stand for
+    conjectures: bool = False
+
+    def search(self, *, constants_matter: bool = False, is_thorough: bool = False) -> Search:
+        words = self.library.words
+        taken = {name for subject in self.subjects for name in words.open_symbols(subject)}
+        taken |= {name for assumption in self.context.assumptions for name in assumption.symbols}
+        whole = frozenset(a for subject in self.subjects for _, a in marked(self.library, subject, "whole"))
+        setting = Setting(self.context, whole, constants_matter)
+        taken |= self.context.parameters
+        return Search(self.library, setting, self.shared, taken, conjectures=self.conjectures, is_thorough=is_thorough)
+
+
+def as_subject(library: Library, formula: Expr) -> Expr:
+    """The formula as a quantity of an object, with its defaults filled in."""
+    words = library.words
+    if not words.is_quantity(formula):
+        example = f"entropy({syntax.plain(formula)})" if is_call(formula) else "risk(least_squares(lipschitz(1)))"
+        raise InputError("derive takes a quantity of an object", hint=f"for example {example}; see `rules list`")
+    subject = words.call(formula)
+    for term in subterms(subject):
+        for argument in term.args:
+            if argument.is_number and not is_call(argument) and not _may_be(argument, term, library):
+                raise InputError(f"{syntax.plain(argument)} cannot be an argument of {term.name}")
+    return subject
+
+
+def rival(library: Library, subject: Expr, other: Expr) -> Expr:
+    """A second quantity; or the subject, with this object for its outermost one of the same kind."""
+    words = library.words
+    if words.is_quantity(other) or not is_call(other) or other.name not in words.names:
+        return as_subject(library, other)
+    kind = words.kind(other.name)
+    if not (places := [term for term in subterms(subject) if words.kind(term.name) == kind]):
+        raise InputError(f"{syntax.plain(subject)} names no {kind} that {other.name} could replace")
+    return as_subject(library, replaced(subject, places[-1], other))
+
+
+def _may_be(number: Expr, term: Expr, library: Library) -> bool:
+    """Arguments are positive and finite, unless the signature says more of them."""
+    signature = library.words[term.name]
+    name = signature.arguments[term.args.index(number)]
+    if number.is_infinite:
+        return bool(number.is_extended_positive) and name in signature.infinite
+    if name in signature.whole and not number.is_Integer:
+        return False
+    return bool(number.is_positive or (number == 0 and name in signature.zero))
+
+
+def marked(library: Library, subject: Expr, key: str) -> Iterator[tuple[Expr, Expr]]:
+    """The arguments that their signatures list under a key, each with its call."""
+    for term in subterms(subject):
+        arguments = library.words.arguments(term)
+        yield from ((term, arguments[s]) for s in map(symbol, getattr(library.words[term.name], key)) if s in arguments)
+
+
+def bound_symbols(library: Library, subject: Expr) -> set[str]:
+    return {name for term in subterms(subject) for _, name in library.words.bound_symbols(term)}
+
+
+def requirements(library: Library, subject: Expr, shared: Values) -> Iterator[tuple[Expr, Relation]]:
+    """What each name in the subject requires of its arguments."""
+    for term in subterms(subject):
+        signature, values = library.words[term.name], {**shared, **library.words.arguments(term)}
+        for text in signature.requires:
+            with signature.block.blaming(text):
+                links = library.words.relations(text)
+            yield from ((term, link.map(lambda side, at=values: fill(side, at))) for link in links)
+
+
+def unstated(library: Library, subject: Expr, context: Context, shared: Values) -> tuple[Relation, ...]:
+    """The requirements that the assumptions do not imply, and that therefore hold by default."""
+    setting, found = Setting(context), list[Relation]()
+    for term, requirement in requirements(library, subject, shared):
+        verdict = setting.truth(requirement, tuple(found))
+        if verdict is False:
+            signature = library.words[term.name]
+            message = f"{signature.signature} needs {' and '.join(signature.requires)}"
+            raise InputError(f"{message}, which fails for {syntax.plain(term)}")
+        if verdict is None:
+            found.append(requirement)
+    if len(found) > 1 and context.assumptions and prover.contradictory(context.assuming(*found)):
+        needs = ", ".join(map(syntax.plain, found))
+        raise InputError(f"the assumptions contradict what {syntax.plain(subject)} needs: {needs}")
+    return tuple(found)
+
+
+def needed_fixed(library: Library, subject: Expr, moving: frozenset[Symbol]) -> set[Symbol]:
+    """The symbols on which the hidden constants of the subject's facts depend."""
+    found: set[Symbol] = set()
+    for term, argument in marked(library, subject, "fixed"):
+        if clash := sorted(map(str, collected(argument).free_symbols & moving)):
+            message = f"the constants for {library.words[term.name].signature} depend on {syntax.plain(argument)}"
+            raise InputError(f"{message}, so {clash[0]} must be held fixed")
+        found |= argument.free_symbols
+    return found
