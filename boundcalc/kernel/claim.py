@@ -26,9 +26,10 @@ class Premises:
 
 @dataclass(frozen=True)
 class Goal:
-    """To establish `relation`, the `denial` must be refuted from the facts that are `given`."""
+    """To establish `relation`, the `denial`, which says `negation`, must be refuted from the facts that are `given`."""
 
     relation: Relation
+    negation: Relation
     denial: Fact
     given: tuple[Fact, ...]
 
@@ -85,5 +86,5 @@ def goals(relation: Relation | None, context: Context) -> Iterator[Goal]:
         if all(fact in given or _is_evident(fact) for fact in facts):
             continue
         for negation in step.negations():
-            yield Goal(step, facts_of(negation, context.parameters)[0], given)
+            yield Goal(step, negation, facts_of(negation, context.parameters)[0], given)
         given = (*given, *facts)

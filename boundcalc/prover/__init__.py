@@ -11,7 +11,7 @@ from boundcalc.errors import Undecided
 from boundcalc.kernel.proof import Proof
 from boundcalc.kernel.region import Region
 from boundcalc.kernel.signs import NEGATIVE, POSITIVE
-from boundcalc.kernel.translate import from_scalar, to_term
+from boundcalc.kernel.translate import to_term
 from boundcalc.prover.cells import Cover, Probe, Splits
 from boundcalc.prover.conditions import described
 from boundcalc.prover.sampling import Point
@@ -72,5 +72,5 @@ def sample_parameters(context: Context) -> dict[Symbol, Expr] | None:
     with suppress(Undecided):
         cover = Cover(context)
         if point := cover.sample(cover.region):
-            return {p: from_scalar(point.value(to_term(p, context.parameters).offset)) for p in context.parameters}
+            return cover.values_at(point)
     return None

@@ -10,6 +10,8 @@ from functools import partial
 from itertools import islice
 from typing import TypeVar
 
+from sympy import Expr, Symbol
+
 from boundcalc.derivation import Context, Relation
 from boundcalc.errors import Undecided
 from boundcalc.kernel.branch import Rejected
@@ -18,11 +20,13 @@ from boundcalc.kernel.proof import Cell, Empty, Proof, Split, check_cell
 from boundcalc.kernel.region import Region
 from boundcalc.kernel.scalars import Constant, Ratio, Scalar
 from boundcalc.kernel.signs import EACH, Signs
-from boundcalc.kernel.translate import to_term
+from boundcalc.kernel.translate import from_scalar, to_term
 from boundcalc.prover.sampling import Point, points, sample
 from boundcalc.prover.search import Search
+from boundcalc.prover.witness import find
 
 MAX_CELLS = 200
+WITNESS_ROUNDS = 2
 QUICK_EFFORT, FULL_EFFORT = 1500, 60_000
 
 Label = TypeVar("Label")
@@ -88,7 +92,12 @@ class Cover:
 
     def _fails(self, goal: Goal, point: Point) -> bool:
         """Whether a witness against the goal is quickly found, so that the search may be given up."""
-        return False
+        fixed = (Relation(symbol, "=", value) for symbol, value in self.values_at(point).items())
+        return find([goal.negation], self.context.assuming(*fixed), rounds=WITNESS_ROUNDS) is not None
+
+    def values_at(self, point: Point) -> dict[Symbol, Expr]:
+        parameters = self.context.parameters
+        return {p: from_scalar(point.value(to_term(p, parameters).offset)) for p in sorted(parameters, key=str)}
 
     def partition(self, relation: Relation) -> Iterator[tuple[Region, bool]]:
         """Cells that cover the region, each with whether the relation is proved in it."""

@@ -52,7 +52,7 @@ def explain(proof: Proof, relation: Relation | None, context: Context) -> tuple[
     cover = Cover(context)
     cells = [(when, cell, cover.sample(region)) for when, cell, region in _cells(proof, cover.region, ())]
     wanted = list(goals(relation, context))
-    arguments = [(when, _argument(cell, wanted, point)) for when, cell, point in cells if point]
+    arguments = [(when, _argument(cell, wanted, relation, point)) for when, cell, point in cells if point]
     if len(arguments) == 1:
         return arguments[0][1]
     return tuple(Step(("Case ", *_listed(when), "."), substeps=steps) for when, steps in arguments)
@@ -70,9 +70,11 @@ def _cells(
             yield from _cells(case, region.where(proof.scalar, sign), (*when, *condition))
 
 
-def _argument(cell: Cell, wanted: Sequence[Goal], point: Point) -> tuple[Step, ...]:
-    steps = []
-    for refutation, goal in zip(cell.refutations, wanted, strict=True):
+def _argument(cell: Cell, wanted: Sequence[Goal], claim: Relation | None, point: Point) -> tuple[Step, ...]:
+    """The argument for the claim itself. That its terms are defined and its sides not negative gets one sentence."""
+    main = [pair for pair in zip(cell.refutations, wanted, strict=True) if claim in (None, pair[1].relation)]
+    steps = [Step(("All terms are defined, and have the signs that the claim needs.",))] * (len(main) < len(wanted))
+    for refutation, goal in main:
         branch = Branch(point.sign)
         branch.add((*goal.given, goal.denial))
         lemmas = _lemmas(refutation)
@@ -81,9 +83,10 @@ def _argument(cell: Cell, wanted: Sequence[Goal], point: Point) -> tuple[Step, .
             body: tuple[Step, ...] = (Step((f"Each of {count} cases is contradictory; the certificate lists them.",)),)
         else:
             body = tuple(_steps(refutation, branch))
-        opening = ("To show ", goal.relation, ", suppose that ", _relation(goal.denial, branch), " along a sequence.")
-        steps.append(Step(opening, substeps=body))
-    return tuple(steps) or (Step(("This is evident from the form of the two sides and the assumptions.",)),)
+        steps.append(
+            Step(("Suppose instead that ", _relation(goal.denial, branch), " along a sequence."), substeps=body)
+        )
+    return tuple(steps) if main else (*steps, Step(("The claim is then evident from its form and the assumptions.",)))
 
 
 def _lemmas(refutation: Refutation) -> list[str]:
