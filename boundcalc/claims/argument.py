@@ -66,17 +66,18 @@ REDUCTIONS: dict[str, Callable[[Relation, Context], Iterator[Duty]]] = {
 
 
 def argue(relation: Relation, context: Context, *, thorough: bool = True) -> Argument | None:
-    """A checked argument that the relation is defined and holds, if one is found."""
+    """A checked argument that the relation is defined and holds, if one is found. The cheap ways come first."""
     if totals.has_totals(relation, *context.assumptions):
         return _reduce("closed forms", relation, context, thorough)
-    if (proof := prover.certify(relation, context)) is not None:
+    if (proof := prover.certify(relation, context, quick=not (thorough and relation.is_order))) is not None:
         return Argument(ORDER_KERNEL, proof)
-    if not relation.is_order:
-        certificate = exact.certify(relation, _eventually(context))
-        return None if certificate is None else Argument(EXACT_KERNEL, certificate)
-    if thorough and relation.op not in ("<<", ">>"):
-        return _reduce("constant 1", relation, context, False) or _reduce("large constant", relation, context, False)
-    return None
+    if relation.is_order:
+        names = ("constant 1", "large constant") if thorough and relation.op not in ("<<", ">>") else ()
+        return next(filter(None, (_reduce(name, relation, context, False) for name in names)), None)
+    if (certificate := exact.certify(relation, _eventually(context))) is not None:
+        return Argument(EXACT_KERNEL, certificate)
+    proof = prover.certify(relation, context) if thorough else None
+    return None if proof is None else Argument(ORDER_KERNEL, proof)
 
 
 def _reduce(name: str, relation: Relation, context: Context, thorough: bool) -> Argument | None:

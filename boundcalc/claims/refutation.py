@@ -17,8 +17,8 @@ from boundcalc.errors import Undecided
 from boundcalc.prover import exact
 from boundcalc.prover.witness import Witness, find
 
-# Rounds of search: before a proof is tried, after the prover fails, and as the last resort.
-GLANCE, SEARCH, LAST_RESORT = 0, 6, 90
+# Rounds of search: before any proof, before that of a large claim, after a quick proof fails, and at the end.
+GLANCE, LOOK, SEARCH, LAST_RESORT = 0, 2, 8, 90
 LARGE_CLAIM = 60  # nodes
 
 
@@ -43,7 +43,7 @@ class Refutation:
 
 
 def is_large(claim: Relation) -> bool:
-    """Whether a search for a witness is likely to cost less than a failed proof."""
+    """Whether a short search for a witness is likely to cost less than a failed proof."""
     return nodes(claim.left) + nodes(claim.right) > LARGE_CLAIM
 
 
@@ -70,7 +70,7 @@ def _refute(
     claim: Relation, context: Context, rounds: int, symbols: frozenset[Symbol], whole: Sequence[Symbol]
 ) -> Refutation | None:
     pointwise = not (whole or any(relation.is_order for relation in (claim, *context.assumptions)))
-    if pointwise and rounds != SEARCH:
+    if pointwise and rounds in (GLANCE, LAST_RESORT):
         point = exact.counterexample(claim, context, thorough=rounds == LAST_RESORT)
         if point is not None and symbols <= point.keys():
             return Refutation(claim, Witness.at(point, context.parameters))

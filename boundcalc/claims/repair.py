@@ -5,13 +5,13 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations
 
-from sympy import Expr, S
+from sympy import Expr, S, binomial, exp, factorial
 
 from boundcalc import prover
 from boundcalc.calculus.conditions import needed
 from boundcalc.claims import guesses, totals
 from boundcalc.claims.argument import argue
-from boundcalc.claims.refutation import GLANCE, SEARCH, Refutation, is_large, refute
+from boundcalc.claims.refutation import GLANCE, LOOK, Refutation, is_large, refute
 from boundcalc.derivation import Context, Op, Relation
 from boundcalc.errors import Undecided
 from boundcalc.prover.witness import find
@@ -28,6 +28,7 @@ _SAMPLES: tuple[tuple[Op, Expr], ...] = (
     ("=", S(3)),
     (">", S(9)),
 )
+_LIMITS: tuple[Op, ...] = (">>", "<<")
 
 Repair = tuple[Relation, ...]
 
@@ -44,29 +45,36 @@ def is_met(context: Context, rounds: int = 2) -> bool:
 
 def parameter_ranges(failed: Relation, claims: Sequence[Relation], context: Context) -> list[Repair]:
     """The values of the parameters for which the claims are proved as they stand."""
-    if is_large(failed) and _fails_throughout(failed, context):
+    if not (context.parameters and failed.is_order) or (_is_hard(failed) and _fails_throughout(failed, context)):
         return []
     found = []
     with suppress(Undecided):
-        for case in totals.cases(failed, context) if context.parameters else ():
+        for case in totals.cases(failed, context):
             for stronger in case.claim.stronger or ():
                 found += [case.claim.when + c.when for c in prover.cases(stronger, case.to_prove) if c.holds]
     constant = [when for when in found if when and all(map(context.is_constant, when))]
     return [needed(when, context) for when in constant if mends(when, claims, context)]
 
 
+def _is_hard(claim: Relation) -> bool:
+    return is_large(claim) or any(side.has(exp, factorial, binomial) for side in (claim.left, claim.right))
+
+
 def _fails_throughout(claim: Relation, context: Context) -> bool:
     """Whether it is refuted for small, middling and large values of each parameter, so that no more need be tried."""
     samples = (context.assuming(Relation(p, op, value)) for p in context.parameters for op, value in _SAMPLES)
-    return all(refute(claim, sample, SEARCH) or not is_met(sample, GLANCE) for sample in samples)
+    return all(refute(claim, sample, LOOK) or not is_met(sample, GLANCE) for sample in samples)
 
 
 def weakest(refutation: Refutation, claims: Sequence[Relation], context: Context) -> Repair:
     """The weakest of the conditions that were tried; none if none of them will do."""
 
     def implies(premises: Repair, conclusions: Repair) -> bool:
-        return all(prover.holds(conclusion, context.assuming(*premises)) for conclusion in conclusions)
+        return all(prover.holds(conclusion, context.assuming(*premises), quick=True) for conclusion in conclusions)
 
+    problem = refutation.witness.problem
+    if len(problem.symbols) == len(problem.limited) == 1:
+        return ()  # its one symbol tends to a limit already
     best: Repair = ()
     with suppress(Undecided):
         for repair in _Search(claims, context).repairs(refutation):
@@ -84,9 +92,13 @@ def _joined(repair: Repair) -> Repair:
 
 
 def _leaves_room(condition: Relation, context: Context) -> bool:
-    """Whether the condition can be met, and not only with equality."""
-    strict = {"<=": replace(condition, op="<"), ">=": replace(condition, op=">")}.get(condition.op, condition)
-    return is_met(context.assuming(strict), GLANCE)
+    """Whether the condition can be met, and not only with equality or by holding its symbols still."""
+    if condition.op in ("<=", ">="):
+        return is_met(context.assuming(replace(condition, op="<" if condition.op == "<=" else ">")), GLANCE)
+    if not condition.is_order or len(condition.symbols) == 1:
+        return is_met(context, GLANCE)
+    limits = (Relation(x, op, S.One) for x in sorted(condition.symbols, key=str) for op in _LIMITS)
+    return any(is_met(context.assuming(limit), GLANCE) for limit in limits)
 
 
 class _Search:
@@ -97,7 +109,7 @@ class _Search:
         self._context = context
         self._known: dict[Repair, Refutation] = {}
         self._searches = self._proofs = 0
-        self._is_large = any(map(is_large, claims))
+        self._is_hard = any(map(_is_hard, claims))
 
     def repairs(self, refutation: Refutation) -> list[Repair]:
         self._known[()] = refutation
@@ -126,7 +138,7 @@ class _Search:
             again = self._refute(narrowed, GLANCE)
             if not (again or _leaves_room(repair[-1], narrowed)):
                 continue
-            if again := again or (self._refute(narrowed, SEARCH) if self._is_large else None):
+            if again := again or (self._refute(narrowed, LOOK) if self._is_hard else None):
                 self._known[repair] = again
                 continue
             self._proofs += 1

@@ -9,7 +9,7 @@ from boundcalc import deadline, syntax
 from boundcalc.claims import argument, totals
 from boundcalc.claims.argument import Argument, argue
 from boundcalc.claims.faults import Fault, faults
-from boundcalc.claims.refutation import GLANCE, LAST_RESORT, SEARCH, Refutation, is_large, refute
+from boundcalc.claims.refutation import GLANCE, LAST_RESORT, LOOK, SEARCH, Refutation, is_large, refute
 from boundcalc.claims.repair import is_met, mends, parameter_ranges, weakest
 from boundcalc.claims.wording import evidence, listed, located
 from boundcalc.derivation import Answer, Context, LazySteps, Relation, Sentence, Step
@@ -17,7 +17,7 @@ from boundcalc.errors import InputError, OutOfTime, Undecided
 from boundcalc.prover.asymptotics.path import Graph
 from boundcalc.prover.witness import find
 
-SECONDS_FOR_REPAIR = 2.0  # and at most half of the time left, so that it cannot cost the verdict
+SECONDS_FOR_REPAIR = 1.0  # and at most half of the time left, so that it cannot cost the verdict
 
 
 def settle(claims: Sequence[Relation], context: Context, *, witness: bool = True, repair: bool = True) -> Answer:
@@ -33,14 +33,12 @@ def settle(claims: Sequence[Relation], context: Context, *, witness: bool = True
                 return _refuted(undecided, claim, found.polished(), repair)
         return None
 
-    if answer := refutation(claims, GLANCE) or refutation(filter(is_large, claims), SEARCH):
+    if answer := refutation(claims, GLANCE) or refutation(filter(is_large, claims), LOOK):
         return answer
     arguments = {claim: argue(claim, context, thorough=False) for claim in claims}
-    if answer := refutation((claim for claim in claims if not (arguments[claim] or is_large(claim))), SEARCH):
+    if answer := refutation((claim for claim in claims if not arguments[claim]), SEARCH):
         return answer
-    arguments = {
-        claim: found or (argue(claim, context) if claim.is_order else None) for claim, found in arguments.items()
-    }
+    arguments = {claim: found or argue(claim, context) for claim, found in arguments.items()}
     if not (unproved := [claim for claim in claims if not arguments[claim]]):
         return proved(undecided, [(claim, found) for claim, found in arguments.items() if found])
     _require_consistent(context)

@@ -163,12 +163,12 @@ class Relaxation:
             if not violated:
                 yield point, conditions
                 return
-            if cuts := [tangent.row for tangent in violated if not tangent.open]:
-                if all(cut in rows for cut in cuts):
-                    return
+            if cuts := [tangent.row for tangent in violated if not tangent.open and tangent.row not in rows]:
                 rows = rows + cuts
                 continue
-            order, upper = violated[0].open[0]
+            if not (undecided := [choice for tangent in violated for choice in tangent.open]):
+                return
+            order, upper = undecided[0]
             for bound, needs in _ways(order, upper, point):
                 yield from self._search(conditions + needs, {**choices, (order, upper): bound}, rows)
             return
