@@ -24,6 +24,7 @@ AnyRule = (
     rules.Split
     | rules.Have
     | rules.Forget
+    | rules.Absurd
     | rules.Meet
     | rules.Factors
     | rules.Lower
@@ -33,7 +34,6 @@ AnyRule = (
     | rules.Replace
     | rules.Change
     | rules.Factorials
-    | rules.Lemma
     | rules.Solver
     | rules.Intervals
     | Monotone

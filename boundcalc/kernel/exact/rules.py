@@ -13,7 +13,7 @@ from msgspec import Meta, Struct
 from boundcalc.kernel import algebra, signs
 from boundcalc.kernel.algebra import factored, number, power, product, quotient
 from boundcalc.kernel.exact import boxes, forms, smt
-from boundcalc.kernel.exact.lemmas import LEMMAS, Statement
+from boundcalc.kernel.exact.lemmas import Instance, Statement
 from boundcalc.kernel.exact.scope import Fact, Goal, Scope, in_turn, require, requirements
 from boundcalc.kernel.scalars import Ratio
 from boundcalc.kernel.signs import ANY, NONNEGATIVE, POSITIVE, ZERO
@@ -82,6 +82,20 @@ class Forget(Rule, frozen=True):
         return Inference((), [Goal(Scope(facts), goal.fact)])
 
 
+class Absurd(Rule, frozen=True):
+    """One of the facts fails wherever the others hold."""
+
+    term: Term
+    signs: Mask
+
+    def infer(self, goal: Goal) -> Inference:
+        fact = Fact(self.term, self.signs)
+        require(fact in goal.scope.facts, "there is no such fact")
+        others = Scope(tuple(other for other in goal.scope.facts if other != fact))
+        denial = Fact(self.term, ANY & ~self.signs)
+        return Inference(("This case is empty, because ", denial, " in it."), [Goal(others, denial)])
+
+
 class Meet(Rule, frozen=True):
     """An equation from two inequalities, or a goal from a stronger one."""
 
@@ -108,18 +122,22 @@ class Factors(Rule, frozen=True):
 
 
 class Lower(Rule, frozen=True):
-    """Pass to a smaller term."""
+    """Pass to a smaller term, perhaps with a lemma to show that it is smaller."""
 
     term: Term
     strictly: bool = False
+    lemma: Instance | None = None
 
     def infer(self, goal: Goal) -> Inference:
         require_inequality(goal)
-        sides, scope = defined(goal.scope, self.term)
+        statement = self.lemma.statement() if self.lemma else Statement("", [], [[]])
+        require(len(statement.cases) == 1, "the lemma has several cases")
+        sides, scope = in_turn(goal.scope, [*statement.conditions, *requirements(self.term)])
         gap = Fact(goal.term - self.term, POSITIVE if self.strictly else NONNEGATIVE)
         rest = Fact(self.term, NONNEGATIVE if self.strictly else goal.signs)
-        says = ("Bound ", goal.term, " from below by ", self.term, ".")
-        return Inference(says, [*sides, Goal(scope, gap), Goal(scope, rest)])
+        reason = (f"By {statement.name}, ", statement.cases[0][0], ". So ") if self.lemma else ("By comparison, ",)
+        says = (*reason, "it is enough that ", rest, ".")
+        return Inference(says, [*sides, Goal(scope.given(*statement.cases[0]), gap), Goal(scope, rest)])
 
 
 class Logarithms(Rule, frozen=True):
@@ -224,43 +242,22 @@ class Factorials(Rule, frozen=True):
         return Inference(("Cancel factorials: it is enough that ", after.fact, "."), [after])
 
 
-class Lemma(Rule, frozen=True):
-    """Use an instance of a known inequality."""
-
-    name: str
-    terms: tuple[Term, ...]
-
-    def statement(self, scope: Scope) -> tuple[Statement, list[Goal], Scope]:
-        require(self.name in LEMMAS, "there is no such lemma")
-        require(LEMMAS[self.name].__code__.co_argcount == len(self.terms), "a lemma is given the wrong terms")
-        statement = LEMMAS[self.name](*self.terms)
-        conditions = [*(fact for term in self.terms for fact in requirements(term)), *statement.conditions]
-        return statement, *in_turn(scope, conditions)
-
-    def infer(self, goal: Goal) -> Inference:
-        statement, sides, scope = self.statement(goal.scope)
-        require(len(statement.cases) == 1, "the lemma has several cases")
-        says = (f"By {statement.name}, ", *listed(statement.cases[0]), ".")
-        return Inference(says, [*sides, Goal(scope.given(*statement.cases[0]), goal.fact)])
-
-
 class Solver(Rule, frozen=True):
     """Z3 finds no point at which the facts and some lemmas hold and the goal fails."""
 
     engine: Literal["nlsat", "smt", "integers"]
-    lemmas: tuple[Lemma, ...] = ()
+    lemmas: tuple[Instance, ...] = ()
 
     def problem(self, goal: Goal) -> smt.Problem:
         clauses: list[smt.Clause] = [[[fact]] for fact in (Fact(goal.term, ANY & ~goal.signs), *goal.scope.facts)]
-        for lemma in self.lemmas:
-            statement, sides, _ = lemma.statement(goal.scope)
-            require(not sides, "the conditions of a lemma are not evident")
+        for statement in (lemma.statement() for lemma in self.lemmas):
+            require(all(map(goal.scope.shows, statement.conditions)), "the conditions of a lemma are not evident")
             clauses.append([[goal.scope.reduced(fact) for fact in case] for case in statement.cases])
         return smt.Problem(goal.scope, clauses, self.engine)
 
     def infer(self, goal: Goal) -> Inference:
         require(self.problem(goal).verdict() == "unsat", "Z3 does not confirm the step")
-        names = dict.fromkeys(lemma.statement(goal.scope)[0].name for lemma in self.lemmas)
+        names = dict.fromkeys(lemma.statement().name for lemma in self.lemmas)
         using = (", given ", *listed(names)) if names else ()
         return Inference(("By Z3's decision procedure for arithmetic", *using, ", ", goal.fact, "."))
 

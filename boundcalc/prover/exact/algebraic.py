@@ -9,6 +9,7 @@ from boundcalc.kernel import signs
 from boundcalc.kernel.algebra import product, quotient
 from boundcalc.kernel.exact import forms, rules
 from boundcalc.kernel.exact.checker import AnyRule, Proof
+from boundcalc.kernel.exact.lemmas import Instance
 from boundcalc.kernel.exact.scope import Goal
 from boundcalc.kernel.exact.smt import Engine
 from boundcalc.kernel.scalars import Ratio, is_whole
@@ -31,7 +32,7 @@ def prove(goal: Goal) -> Proof | None:
     return next((Proof(rule) for rule in solver_calls(goal, (), EFFORT, SECONDS)), None)
 
 
-def solver_calls(goal: Goal, lemmas: tuple[rules.Lemma, ...], effort: int, seconds: float) -> Iterator[rules.Solver]:
+def solver_calls(goal: Goal, lemmas: tuple[Instance, ...], effort: int, seconds: float) -> Iterator[rules.Solver]:
     """A call of Z3 that succeeds, if there is one."""
     terms = [goal.term, *(fact.term for fact in goal.scope.facts)]
     whole = any(atom.is_integer for term in terms for atom in forms.atoms(term))
@@ -45,6 +46,14 @@ def solver_calls(goal: Goal, lemmas: tuple[rules.Lemma, ...], effort: int, secon
             if verdict == "unsat":
                 yield rule
                 return
+
+
+def is_false(goal: Goal) -> bool:
+    """Whether Z3 finds that it fails, with nothing left out of what Z3 is told."""
+    terms = [goal.term, *(fact.term for fact in goal.scope.facts)]
+    if not all(shapes.is_algebraic(term) and not any(a.is_integer for a in forms.atoms(term)) for term in terms):
+        return False
+    return rules.Solver("nlsat").problem(goal).verdict(EFFORT, SECONDS) == "sat"
 
 
 def split_on(atom: Atom) -> rules.Split:

@@ -6,9 +6,10 @@ from itertools import combinations, islice
 from boundcalc.kernel import algebra
 from boundcalc.kernel.algebra import product, quotient
 from boundcalc.kernel.exact import forms, rules
-from boundcalc.kernel.exact.lemmas import LEMMAS
+from boundcalc.kernel.exact.lemmas import LEMMAS, Instance
 from boundcalc.kernel.exact.scope import Fact, Goal
-from boundcalc.kernel.signs import EACH, NONNEGATIVE, NONPOSITIVE, POSITIVE, ZERO
+from boundcalc.kernel.scalars import HALF
+from boundcalc.kernel.signs import EACH, NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, ZERO
 from boundcalc.kernel.terms import ONE, UNIT, Atom, Term
 from boundcalc.prover.exact import algebraic, shapes
 from boundcalc.prover.exact.move import Move
@@ -22,14 +23,14 @@ QUICK, THOROUGH = (40_000, 1.0), (600_000, 3.0)  # Z3's effort, and the seconds 
 def solver_calls(goal: Goal, thorough: bool) -> Iterator[Move]:
     """Z3, with what relates the logarithms and exponentials to one another."""
     instances = dict.fromkeys(_instances(goal, thorough))
-    usable = (lemma for lemma in instances if not lemma.statement(goal.scope)[1])
+    usable = (lemma for lemma in instances if all(map(goal.scope.shows, lemma.statement().conditions)))
     lemmas = tuple(islice(usable, MAX_LEMMAS))
     if not shapes.is_algebraic(goal.term) or lemmas or thorough:
         for rule in algebraic.solver_calls(goal, lemmas, *(THOROUGH if thorough else QUICK)):
-            yield Move(rule)
+            yield Move(rule, cost=0)
 
 
-def _instances(goal: Goal, thorough: bool) -> Iterator[rules.Lemma]:
+def _instances(goal: Goal, thorough: bool) -> Iterator[Instance]:
     terms = [goal.term, *(fact.term for fact in goal.scope.facts)]
     arguments = list(dict.fromkeys(_argument(goal, a) for term in terms for a in shapes.of_kind(term, "log", "exp")))
     inside = frozenset().union(*(argument.symbols for argument in arguments))
@@ -45,9 +46,20 @@ def _instances(goal: Goal, thorough: bool) -> Iterator[rules.Lemma]:
             pairs.append((algebra.exp(term), ONE))
     pairs += [(argument, ONE) for argument in arguments]
     pairs += [(a, b) for a, b in combinations(arguments, 2) if thorough or a.symbols & b.symbols]
-    yield from (rules.Lemma("logarithm_increases", pair) for pair in pairs if all(pair))
+    yield from (Instance("logarithm_increases", pair) for pair in pairs if all(pair))
+    yield from (Instance("tangent", (point,)) for term in terms for point in _balancing(term))
     if thorough:
-        yield from (rules.Lemma("tangent", (t,)) for a in arguments for t in (a, quotient(ONE, a)))
+        yield from (Instance("tangent", (t,)) for a in arguments for t in (a, quotient(ONE, a)))
+
+
+def _balancing(term: Term) -> Iterator[Term]:
+    """Where a term has both a*x and b*log(x), the tangents that use up half of a*x, or all of it."""
+    for atom in dict(term.powers):
+        if atom.kind == "log" and (x := atom.args[0]).kind == "symbol":
+            groups = grouped(term, lambda other, x=x: x in other.symbols)  # type: ignore[misc]
+            if set(groups) - {UNIT} == {x.monomial, atom.monomial}:
+                point = -quotient(product(groups[x.monomial], x.term), groups[atom.monomial])
+                yield from (point.scaled(HALF), point)
 
 
 def _argument(goal: Goal, atom: Atom) -> Term:
@@ -56,9 +68,8 @@ def _argument(goal: Goal, atom: Atom) -> Term:
 
 
 def cancellations(goal: Goal) -> Iterator[Move]:
-    after = rules.Factorials().infer(goal).goals[0]
-    if _specials(after.term) < _specials(goal.term):
-        yield Move(rules.Factorials())
+    if _specials(goal.term) > 1 and _specials(rules.Factorials().infer(goal).goals[0].term) < _specials(goal.term):
+        yield Move(rules.Factorials(), cost=0)
 
 
 def _specials(term: Term) -> int:
@@ -70,7 +81,7 @@ def of_special_functions(goal: Goal, samples: Samples) -> Iterator[Move]:
     for atom in shapes.of_kind(goal.term, "floor", "factorial", "binomial")[-1:]:
         for name in LEMMAS:
             if name.startswith(atom.kind):
-                yield from _bounded(goal, samples, rules.Lemma(name, atom.inner), atom, cost=0)
+                yield from _bounded(goal, samples, Instance(name, atom.inner), atom, cost=1)
         for edge in (*atom.inner[-1:], *(atom.inner[0] - part for part in atom.inner[1:]), atom.inner[-1] - ONE):
             if atom.kind != "floor" and goal.scope.signs(edge) & ZERO and goal.scope.signs(edge) != ZERO:
                 yield Move(rules.Split(edge, EACH), cost=1)
@@ -85,21 +96,30 @@ def _first_values(goal: Goal, floor: Atom) -> Iterator[Move]:
     for step in range(1, 4):
         for term in (floor.term - algebra.number(step), -floor.term - algebra.number(step)):
             if goal.scope.signs(term) not in (POSITIVE, NONNEGATIVE) and goal.scope.signs(term) & POSITIVE:
-                yield Move(rules.Split(term, (NONNEGATIVE, 1)), cost=2)
+                yield Move(rules.Split(term, (NONNEGATIVE, NEGATIVE)), cost=2)
                 return
 
 
-def _bounded(goal: Goal, samples: Samples, lemma: rules.Lemma, atom: Atom, cost: int) -> Iterator[Move]:
-    """State a lemma that bounds the atom, and once it is stated, put the bound in the atom's place."""
-    statement = LEMMAS[lemma.name](*lemma.terms)
-    [[fact]] = statement.cases
+def _bounded(goal: Goal, samples: Samples, lemma: Instance, atom: Atom, cost: int) -> Iterator[Move]:
+    """Put the bound that a lemma gives in the place of an atom."""
+    statement = lemma.statement()
+    fact = statement.cases[0][0]
     groups = grouped(fact.term, lambda other: other is atom)
     if set(groups) != {UNIT, atom.monomial} or not all(samples.allow(condition) for condition in statement.conditions):
         return
     lower = forms.substituted(goal.term, atom, -quotient(groups[UNIT], groups[atom.monomial]))
     if samples.allow(Fact(goal.term - lower, NONNEGATIVE)) and samples.allow(Fact(lower, NONNEGATIVE)):
-        strictly = goal.signs == fact.signs == POSITIVE
-        yield Move(lemma, cost, then=rules.Lower(lower, strictly))
+        yield Move(rules.Lower(lower, goal.signs == fact.signs == POSITIVE, lemma), cost)
+
+
+def without_a_summand(goal: Goal, samples: Samples) -> Iterator[Move]:
+    """Drop as many transcendental summands as can be spared."""
+    term = goal.term
+    for summand in sorted(goal.term.summands, key=shapes.size, reverse=True):
+        if not shapes.is_algebraic(summand) and goal.scope.shows(Fact(summand, NONNEGATIVE)):
+            term = term - summand if samples.allow(Fact(term - summand, goal.signs)) else term
+    if term != goal.term:
+        yield Move(rules.Lower(term))
 
 
 def tangents(goal: Goal, samples: Samples) -> Iterator[Move]:
@@ -109,7 +129,7 @@ def tangents(goal: Goal, samples: Samples) -> Iterator[Move]:
             argument = _argument(goal, atom)
             for term in (argument, quotient(ONE, argument)):
                 if atom.kind == "log" or term == argument:
-                    yield from _bounded(goal, samples, rules.Lemma("tangent", (term,)), atom, cost=3)
+                    yield from _bounded(goal, samples, Instance("tangent", (term,)), atom, cost=1)
 
 
 def means(goal: Goal, samples: Samples) -> Iterator[Move]:
@@ -125,6 +145,6 @@ def means(goal: Goal, samples: Samples) -> Iterator[Move]:
                 logs = grouped(forms.expanded(gap), lambda atom: atom.kind == "log")
                 found = {root for key, c in logs.items() if key is not UNIT for root in roots(c, weight)}
                 if len(found) == 1 and samples.allow(Fact(product(w := found.pop(), w - ONE), NONPOSITIVE)):
-                    lemma = rules.Lemma("means", (a, b, w))
-                    [[fact]] = LEMMAS["means"](a, b, w).cases
-                    yield Move(lemma, cost=1, then=rules.Lower(goal.term - fact.term))
+                    lemma = Instance("means", (a, b, w))
+                    if not (w.is_constant and w.offset in (0, 1)):
+                        yield Move(rules.Lower(goal.term - lemma.statement().cases[0][0].term, lemma=lemma))

@@ -5,7 +5,7 @@ derivative has one sign, the goal is checked at the end of the range. If not, th
 """
 
 from collections.abc import Iterator
-from itertools import combinations, pairwise
+from itertools import combinations, groupby, pairwise
 from typing import Literal, NamedTuple
 
 from gmpy2 import mpq
@@ -30,52 +30,65 @@ MAX_VIEWS = 8
 MAX_SIZE = 700
 
 
-class _View(NamedTuple):
+class View(NamedTuple):
     """A term divided by a divisor, as a function of x. `slope` has the sign of its derivative."""
 
     x: Atom
     divisor: Term
     slope: Term
 
+    def moves_with(self, atom: Atom) -> bool:
+        return self.x in atom.symbols
+
     @property
     def difficulty(self) -> tuple[int, int]:
         parts = shapes.of_kind(self.slope, *shapes.TRANSCENDENTAL)
-        return sum(self.x in atom.symbols for atom in parts), shapes.size(self.slope)
+        return sum(map(self.moves_with, parts)), shapes.size(self.slope)
 
 
-def moves(goal: Goal, samples: Samples) -> Iterator[Move]:
-    if shapes.size(goal.term) > MAX_SIZE:
-        return
-    views = [view for x in shapes.in_order(goal.term.symbols) for view in _views(goal, goal.term, x)]
-    views = sorted(views, key=lambda view: view.difficulty)[: MAX_VIEWS * 2]
-    turning = []
-    for view in views:
-        if (side := samples.signs(view.divisor)) not in (POSITIVE, NEGATIVE):
-            turning.append(view)
-            continue
-        view = view if side == POSITIVE else _View(view.x, -view.divisor, -view.slope)
-        if (seen := samples.signs(view.slope) & NONZERO) == NONZERO:
-            turning.append(view)
-        elif seen:
-            yield from _monotone(goal, samples, view, 1 if seen == POSITIVE else -1)
-    splits = (split for view in turning[:MAX_VIEWS] for split in _splits(goal, samples, view))
-    seen_splits = set()
-    for split in splits:
-        if (key := goal.scope.reduced(Fact(split.term, NONZERO))) not in seen_splits:
-            seen_splits.add(key)
-            yield Move(split, cost=1)
-    for view in turning[:2]:
-        if len(goal.symbols) > 1 and samples.signs(view.slope) & NONZERO == NONZERO:
-            yield Move(rules.Split(view.slope, (NONNEGATIVE, NONPOSITIVE)), cost=3)
-    yield from _competing_bounds(goal, samples)
+def views(goal: Goal) -> tuple[list[View], list[View]]:
+    """The ways to differentiate: those that leave a slope whose zeros can be found, and the others."""
+    symbols = shapes.in_order(goal.term.symbols) if shapes.size(goal.term) <= MAX_SIZE else []
+    found = sorted((view for x in symbols for view in _views(goal, goal.term, x)), key=lambda view: view.difficulty)
+    easy = [view for view in found if view.difficulty[0] == 0 or len(grouped(view.slope, view.moves_with)) <= 2]
+    return easy[:MAX_VIEWS], [view for view in found if view not in easy][:MAX_VIEWS]
 
 
-def _views(goal: Goal, term: Term, x: Atom) -> Iterator[_View]:
+def moves(goal: Goal, samples: Samples, candidates: list[View]) -> Iterator[Move]:
+    tried = set()
+    for _, alike in groupby(candidates, key=lambda view: view.difficulty[0]):
+        turning, vanishing = [], []
+        for view in alike:
+            if (side := samples.signs(view.divisor)) not in (POSITIVE, NEGATIVE):
+                vanishing.append(view)
+                continue
+            view = view if side == POSITIVE else View(view.x, -view.divisor, -view.slope)
+            if (seen := samples.signs(view.slope) & NONZERO) == NONZERO:
+                turning.append(view)
+            elif seen:
+                yield from _monotone(goal, samples, view, 1 if seen == POSITIVE else -1)
+        for split in (split for view in (*turning, *vanishing[:1]) for split in _splits(goal, samples, view)):
+            if (key := goal.scope.reduced(Fact(split.term, NONZERO)).term) not in tried:
+                tried |= {key, -key}
+                yield Move(split)
+
+
+def cases(goal: Goal, samples: Samples, candidates: list[View]) -> Iterator[Move]:
+    """Cases on the sign of a slope, which serves a concave function, and on which bound of a symbol is the larger."""
+    terms = [view.slope for view in candidates[:3] if len(goal.symbols) > 1 and not roots(view.slope, view.x)]
+    for x in shapes.in_order(goal.term.symbols):
+        terms += [a - b for a, b in combinations([*_boundaries(goal, x), ORIGIN], 2)]
+    for term in terms:
+        if samples.signs(term) & NONZERO == NONZERO:
+            yield Move(rules.Split(term, (NONNEGATIVE, NONPOSITIVE)))
+
+
+def _views(goal: Goal, term: Term, x: Atom) -> Iterator[View]:
     if calculus.is_smooth(term, x):
         for divisor in dict.fromkeys(_divisors(goal, term, x)):
             try:
                 slope = calculus.derivative(goal.scope.simplified(quotient(term, divisor)), x)
-                yield _View(x, divisor, goal.scope.reduced(Fact(slope, NONNEGATIVE)).term)
+                yield View(x, divisor, goal.scope.reduced(Fact(slope, NONNEGATIVE)).term)
             except Undecided:  # too large
                 continue
 
@@ -96,7 +109,7 @@ def _divisors(goal: Goal, term: Term, x: Atom) -> Iterator[Term]:
                 yield Monomial.of(item for item in factors if x in item[0].symbols).term
 
 
-def _monotone(goal: Goal, samples: Samples, view: _View, direction: Literal[1, -1]) -> Iterator[Move]:
+def _monotone(goal: Goal, samples: Samples, view: View, direction: Literal[1, -1]) -> Iterator[Move]:
     x, f = view.x, quotient(goal.term, view.divisor)
     carried = [None, *_carried(goal, samples, x, direction)]
     for anchor in _anchors(goal, samples, x, direction):
@@ -104,7 +117,7 @@ def _monotone(goal: Goal, samples: Samples, view: _View, direction: Literal[1, -
         for kept in carried:
             yield Move(Monotone(x, direction, anchor, view.divisor, strictly, kept), cost=2)
         if strictly and anchor is not None and goal.scope.signs(x.term - anchor) & ZERO:
-            yield Move(rules.Split(x.term - anchor, EACH), cost=1)
+            yield Move(rules.Split(x.term - anchor, EACH))
 
 
 def _is_positive_at(f: Term, x: Atom, anchor: Term, samples: Samples) -> bool:
@@ -156,7 +169,7 @@ def _touching(goal: Goal, x: Atom) -> Iterator[Term]:
             continue
 
 
-def _splits(goal: Goal, samples: Samples, view: _View) -> Iterator[rules.Split]:
+def _splits(goal: Goal, samples: Samples, view: View) -> Iterator[rules.Split]:
     x = view.x
     if samples.signs(view.divisor) not in (POSITIVE, NEGATIVE):
         for atom, _ in factored(view.divisor)[0].powers:
@@ -170,7 +183,7 @@ def _splits(goal: Goal, samples: Samples, view: _View) -> Iterator[rules.Split]:
         yield rules.Split(x.term - Term.constant(cut), (NONNEGATIVE, NONPOSITIVE))
 
 
-def _cut(goal: Goal, points: list[Point], view: _View) -> Scalar | None:
+def _cut(goal: Goal, points: list[Point], view: View) -> Scalar | None:
     """A point that parts the turns of the function from an end at which intervals cannot work, or at which it touches."""
     x = view.x
     for point in points[1:-1]:
@@ -186,11 +199,3 @@ def _cut(goal: Goal, points: list[Point], view: _View) -> Scalar | None:
             if inside:
                 return min(inside, key=lambda point: point.height).coordinates[x]
     return None
-
-
-def _competing_bounds(goal: Goal, samples: Samples) -> Iterator[Move]:
-    """Cases on which of two bounds on a symbol is the larger."""
-    for x in shapes.in_order(goal.term.symbols):
-        for a, b in combinations([*_boundaries(goal, x), ORIGIN], 2):
-            if samples.signs(a - b) & NONZERO == NONZERO:
-                yield Move(rules.Split(a - b, (NONNEGATIVE, NONPOSITIVE)), cost=3)

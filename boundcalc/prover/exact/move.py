@@ -6,9 +6,8 @@ from boundcalc.kernel.exact.checker import AnyRule
 
 
 class Move(NamedTuple):
-    """Moves come cheapest first. A `final` one loses nothing, so no later one is tried in its place."""
+    """A `final` move loses nothing, so no later one is tried in its place."""
 
     rule: AnyRule
-    cost: int = 0
+    cost: int = 1
     final: bool = False
-    then: AnyRule | None = None  # applied to the last goal that the rule leaves

@@ -1,5 +1,6 @@
 """The moves that suit a goal, in the order in which they are tried."""
 
+from collections import deque
 from collections.abc import Iterator
 
 from gmpy2 import mpq
@@ -18,38 +19,66 @@ BOX_BUDGET = 1500
 
 
 def moves(goal: Goal, samples: Samples) -> Iterator[Move]:
+    if algebraic.is_false(goal):
+        return
     yield from _eliminations(goal)
+    if not any(samples):  # perhaps nothing meets the facts
+        yield from bounds.solver_calls(goal, thorough=True)
+        yield from variables.contradictions(goal)
+        return
     yield from variables.without_bystanders(goal, samples)
     if len(goal.term.items) == 1 and len(goal.term.items[0][0].powers) > 1:
         yield from _factors(goal, samples)
-    if shapes.of_kind(goal.term, "factorial", "binomial"):
-        yield from bounds.cancellations(goal)
+    yield from bounds.cancellations(goal)
     yield from _cases(goal)
     if goal.signs in (ZERO, NONZERO):
         yield from bounds.solver_calls(goal, thorough=False)
         yield from _inequalities(goal, samples)
-        return
+    else:
+        yield from _for_inequality(goal, samples)
+
+
+def _for_inequality(goal: Goal, samples: Samples) -> Iterator[Move]:
     yield from _exponentials(goal)
-    if len(goal.symbols) > 1:
+    if len(goal.symbols) > 1 or not all(shapes.is_algebraic(fact.term) for fact in goal.scope.facts):
         yield from bounds.solver_calls(goal, thorough=False)
-        yield from variables.reductions(goal)
-    if len(goal.term.symbols) == 1 and samples.signs(goal.term) == POSITIVE and boxes.is_positive(goal, BOX_BUDGET):
-        yield Move(rules.Intervals())
-    yield from _logarithms(goal, samples)
+    yield from variables.reductions(goal)
+    if len(goal.term.symbols) == 1:
+        yield from _intervals(goal, samples, BOX_BUDGET)
+    logarithms = list(_logarithms(goal, samples))
+    yield from (move for move in logarithms if move.cost == 0)
     yield from bounds.of_special_functions(goal, samples)
+    easy, hard = derivatives.views(goal)
+    yield from derivatives.moves(goal, samples, easy)
     yield from bounds.means(goal, samples)
-    yield from derivatives.moves(goal, samples)
-    yield from variables.whole_cases(goal)
-    yield from bounds.tangents(goal, samples)
-    yield from _turning_points(goal, samples)
-    yield from variables.shifts(goal)
-    if (
-        1 < len(goal.term.symbols) <= 3
-        and samples.signs(goal.term) == POSITIVE
-        and boxes.is_positive(goal, 4 * BOX_BUDGET)
-    ):
-        yield Move(rules.Intervals())
-    yield from bounds.solver_calls(goal, thorough=True)
+    yield from bounds.without_a_summand(goal, samples)
+    yield from (move for move in logarithms if move.cost)
+    if len(goal.symbols) > 1:
+        yield from bounds.solver_calls(goal, thorough=True)
+    if 1 < len(goal.term.symbols) <= 3:
+        yield from _intervals(goal, samples, 2 * BOX_BUDGET)
+    yield from _mixed(
+        derivatives.moves(goal, samples, hard),
+        variables.whole_cases(goal),
+        bounds.tangents(goal, samples),
+        variables.shifts(goal),
+        derivatives.cases(goal, samples, easy + hard),
+        _turning_points(goal, samples),
+    )
+
+
+def _mixed(*sources: Iterator[Move]) -> Iterator[Move]:
+    """One move from each in turn."""
+    waiting = deque(sources)
+    while waiting:
+        if (move := next(source := waiting.popleft(), None)) is not None:
+            yield move
+            waiting.append(source)
+
+
+def _intervals(goal: Goal, samples: Samples, budget: int) -> Iterator[Move]:
+    if samples.signs(goal.term) == POSITIVE and boxes.is_positive(goal, budget):
+        yield Move(rules.Intervals(), cost=0)
 
 
 def _eliminations(goal: Goal) -> Iterator[Move]:
@@ -59,11 +88,11 @@ def _eliminations(goal: Goal) -> Iterator[Move]:
             for x, root in sorted(
                 solved, key=lambda pair: (len(roots(term, pair[0])), pair[0].is_integer, shapes.size(pair[1]))
             ):
-                yield Move(rules.Replace(x, root), final=len(roots(term, x)) == 1 and shapes.is_algebraic(term))
+                yield Move(rules.Replace(x, root), cost=0, final=len(roots(term, x)) == 1 and shapes.is_algebraic(term))
     for x in shapes.in_order(goal.symbols):
         low, high = boxes.ends(goal.scope, x)
         if low is not None and low == high:
-            yield Move(rules.Replace(x, Term.constant(low)), final=True)
+            yield Move(rules.Replace(x, Term.constant(low)), cost=0, final=True)
 
 
 def _factors(goal: Goal, samples: Samples) -> Iterator[Move]:
@@ -76,21 +105,21 @@ def _factors(goal: Goal, samples: Samples) -> Iterator[Move]:
         )
     changing = [atom for atom, k in goal.term.powers if k % 2 and masks[atom] & NONZERO == NONZERO]
     if goal.signs == NONZERO or not changing:
-        yield Move(rules.Factors(tuple(mask or NONZERO for mask in masks.values())))
+        yield Move(rules.Factors(tuple(mask or NONZERO for mask in masks.values())), cost=0)
     for atom in sorted(changing or masks, key=lambda atom: shapes.size(atom.term))[:2]:
         if goal.scope.atom_signs(atom) not in EACH:
-            yield Move(rules.Split(atom.term, EACH), cost=int(not changing))
+            yield Move(rules.Split(atom.term, EACH))
 
 
 def _cases(goal: Goal) -> Iterator[Move]:
     for atom in algebraic.kinks(goal)[:1]:
         if len(algebraic.kinks(goal)) > 2:
             yield from bounds.solver_calls(goal, thorough=False)
-        yield Move(algebraic.split_on(atom), final=True)
+        yield Move(algebraic.split_on(atom), cost=0, final=True)
     for atom in shapes.of_kind(goal.term, "power")[:1]:
         part = atom.inner[1] if goal.scope.signs(atom.inner[0]) == ZERO else atom.inner[0]
         if goal.scope.signs(part) not in EACH:
-            yield Move(rules.Split(part, EACH), final=True)
+            yield Move(rules.Split(part, EACH), cost=0, final=True)
 
 
 def _inequalities(goal: Goal, samples: Samples) -> Iterator[Move]:
@@ -111,7 +140,7 @@ def _exponentials(goal: Goal) -> Iterator[Move]:
         lead = next(iter(groups.values()))
         ratios = [forms.simplified(algebra.quotient(c, lead)) for c in (*groups.values(), *[rest] * bool(rest)) if c]
         if all(ratio.is_constant for ratio in ratios) and (side := goal.scope.signs(lead)) in (POSITIVE, NEGATIVE):
-            yield Move(rules.Exponentials(lead.scaled(mpq(1 if side == POSITIVE else -1))))
+            yield Move(rules.Exponentials(lead.scaled(mpq(1 if side == POSITIVE else -1))), cost=0)
 
 
 def _logarithms(goal: Goal, samples: Samples) -> Iterator[Move]:
@@ -130,10 +159,16 @@ def _logarithms(goal: Goal, samples: Samples) -> Iterator[Move]:
         right = left - goal.term
         if len(groups) > 2 and all(len(grouped(side, lambda a: a.kind == "exp")) > 1 for side in (left, right)):
             continue
+        logs = shapes.of_kind(algebra.log(left) - algebra.log(right), "log") if right else []
+        plain = all(
+            shapes.is_algebraic(atom.inner[0]) or atom in forms.atoms(goal.term)
+            for atom in logs
+            if atom.args[0].kind == "sum"
+        )
         if samples.signs(right) == POSITIVE:
-            yield Move(rules.Logarithms(left), cost=int(len(groups) > 2))
+            yield Move(rules.Logarithms(left), cost=0 if plain and len(groups) <= 2 else 2)
         elif samples.signs(right) & POSITIVE and len(groups) == 2:
-            yield Move(rules.Split(right, (POSITIVE, NONPOSITIVE)), cost=1)
+            yield Move(rules.Split(right, (POSITIVE, NONPOSITIVE)), cost=2)
 
 
 def _turning_points(goal: Goal, samples: Samples) -> Iterator[Move]:
@@ -146,6 +181,6 @@ def _turning_points(goal: Goal, samples: Samples) -> Iterator[Move]:
     for term in dict.fromkeys(terms):
         if goal.scope.signs(term) & NONZERO == NONZERO:
             if (seen := samples.signs(term)) & NONZERO == NONZERO:
-                yield Move(rules.Split(term, (NONNEGATIVE, NONPOSITIVE)), cost=5)
+                yield Move(rules.Split(term, (NONNEGATIVE, NONPOSITIVE)), cost=2)
             elif seen and not signs.within(seen, ZERO) and goal.scope.reduced(Fact(term, seen | ZERO)) != goal.fact:
-                yield Move(rules.Have(term, seen | ZERO), cost=4)
+                yield Move(rules.Have(term, seen | ZERO), cost=2)

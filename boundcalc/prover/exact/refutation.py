@@ -58,11 +58,12 @@ def counterexample(relation: Relation, context: Context, thorough: bool = False)
 class _Problem:
     """Facts that must hold, and the failure that is sought."""
 
-    def __init__(self, symbols: frozenset[Atom], facts: Sequence[Fact], failure: Fact) -> None:
-        self.symbols, self.facts, self.failure = symbols, facts, failure
+    def __init__(self, symbols: frozenset[Atom], facts: Sequence[Fact], failure: Fact, solved: int = 0) -> None:
+        """The first `solved` facts are equations that a substitution meets, unless its root is spurious."""
+        self.symbols, self.facts, self.failure, self.solved = symbols, facts, failure, solved
 
     def solutions(self, thorough: bool) -> Iterator[Solution]:
-        equation = next((term for term, allowed in self.facts if allowed == ZERO and term.symbols), None)
+        equation = next((term for term, allowed in self.facts[self.solved :] if allowed == ZERO and term.symbols), None)
         if equation is not None:
             yield from self._on(equation, thorough)
         elif self.failure.signs != ZERO or not self.failure.term.symbols or thorough:
@@ -82,9 +83,14 @@ class _Problem:
 
     def _with(self, x: Atom, value: Term, equation: Term, thorough: bool) -> Iterator[Solution]:
         try:
-            facts = [*(f for f in self.facts if f != (equation, ZERO)), Fact(x.term, x.signs), self.failure]
+            facts = [
+                Fact(equation, ZERO),
+                *(f for f in self.facts if f != (equation, ZERO)),
+                Fact(x.term, x.signs),
+                self.failure,
+            ]
             *facts, failure = (Fact(forms.simplified(forms.substituted(t, x, value)), s) for t, s in facts)
-            for solution in _Problem(self.symbols - {x}, facts, failure).solutions(thorough):
+            for solution in _Problem(self.symbols - {x}, facts, failure, self.solved + 1).solutions(thorough):
                 for y, number in solution.items():
                     value_here = forms.substituted(solution.get(x, value), y, number)
                     solution = {**solution, x: value_here}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import random
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, TypeAlias
 
 import gmpy2
@@ -25,7 +25,7 @@ Rational: TypeAlias = Any  # gmpy2.mpq
 SIMPLE = [mpq(p, q) for p, q in ((1, 1), (2, 1), (1, 2), (3, 1), (1, 3), (4, 1), (1, 4), (10, 1), (1, 10), (3, 2))]
 _DECADES = [mpq(10) ** k * m for k in range(-3, 4) for m in (1, mpq(3, 2), 2, mpq(5, 2), 3, 4, 5, 6, 8)]
 _OFFSETS = [*SIMPLE, *_DECADES, *(mpq(10) ** (s * k) for k in (4, 5, 6, 7, 8, 10, 12, 15, 20, 30, 50) for s in (1, -1))]
-_PATIENCE = 60  # failures in a row
+_PATIENCE = 40  # failures in a row
 
 
 class Point:
@@ -51,7 +51,11 @@ class Point:
         return ZERO if value == 0 or (abs(value) < 1e-60 and self.height <= 12 * len(self.coordinates)) else ANY
 
     def meets(self, facts: Iterable[Fact]) -> bool:
-        return all(not self.signs(term) & ~allowed for term, allowed in facts)
+        """Equations are met if rounding may account for the gap."""
+        for term, allowed in facts:
+            if not (abs(self.value(term)) < 1e-40 if allowed == ZERO else not self.signs(term) & ~allowed):
+                return False
+        return True
 
     @property
     def height(self) -> int:
@@ -91,9 +95,9 @@ def line(scope: Scope, x: Atom) -> list[Point]:
     return [point for value in inside if (point := Point({x: value})).meets(scope.facts)]
 
 
-def scattered(facts: Sequence[Fact], symbols: Iterable[Atom]) -> Iterator[Point]:
+def scattered(facts: Sequence[Fact], symbols: Iterable[Atom], seed: int = 0) -> Iterator[Point]:
     """Points without end, simple ones first, unless the facts prove too hard to meet."""
-    plan, generator, failures = _plan(facts, symbols), random.Random(0), 0
+    plan, generator, failures = _plan(facts, symbols), random.Random(seed + len(facts)), 0
     for count in range(10**9):
         deadline.check()
         point: Point | None = Point({})
@@ -155,9 +159,10 @@ def _proposal(cuts: list[Rational], others: list[Rational], generator: random.Ra
 class Samples:
     """The points of one scope, drawn as they are needed."""
 
-    def __init__(self, scope: Scope, symbols: frozenset[Atom], count: int) -> None:
+    def __init__(self, scope: Scope, symbols: frozenset[Atom], count: int, inherited: Iterable[Point]) -> None:
         self._drawn = line(scope, *symbols) if len(symbols) == 1 else []
-        self._source = islice(scattered(scope.facts, symbols), 0 if self._drawn else count)
+        kept = islice((point for point in inherited if point.meets(scope.facts)), count * 3 // 4)
+        self._source = islice(chain(kept, scattered(scope.facts, symbols, count)), 0 if self._drawn else count)
 
     def __iter__(self) -> Iterator[Point]:
         for i in range(10**9):

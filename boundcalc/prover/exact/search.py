@@ -1,4 +1,7 @@
-"""The search for a proof: moves are tried in order, those that samples refute are dropped, and the depth grows."""
+"""The search for a proof. Moves are tried best first, and those whose subgoals fail at a sample are dropped.
+
+Each round allows a branch more departures from the best move (limited discrepancy search; Harvey and Ginsberg 1995).
+"""
 
 from __future__ import annotations
 
@@ -18,23 +21,18 @@ from boundcalc.prover.exact.move import Move
 from boundcalc.prover.exact.moves import moves
 from boundcalc.prover.exact.samples import Samples
 
-ALLOWANCES = (3, 6, 10, 15, 24)  # the total cost of the moves along one branch, in each round
-MAX_MOVES = 900
+ALLOWANCES = (12, 17, 22, 28, 36)  # the total cost of the moves along one branch, in each round
+DETOUR = 5  # the further cost for each better move that is passed over
+MAX_MOVES = 1200
 MAX_DEPTH = 80
-SAMPLE_SIZE = 80
+SAMPLE_SIZE = 48
 
 Key = tuple[tuple[Fact, ...], Fact]
 
 
 class _Option(NamedTuple):
     move: Move
-    goals: list[Goal]  # those left by the rule, and then those left by its sequel
-    sequel_from: int | None = None
-
-    def proof(self, parts: tuple[Proof, ...]) -> Proof:
-        if self.sequel_from is None or self.move.then is None:
-            return Proof(self.move.rule, parts)
-        return Proof(self.move.rule, (*parts[: self.sequel_from], Proof(self.move.then, parts[self.sequel_from :])))
+    goals: list[Goal]
 
 
 def certify(relation: Relation, context: Context) -> dict[str, Any] | None:
@@ -67,14 +65,15 @@ class _Search:
             parts.append(proof)
         return tuple(parts)
 
-    def samples(self, goal: Goal) -> Samples:
+    def samples(self, goal: Goal, parent: Goal | None = None) -> Samples:
         key = (goal.scope.facts, goal.symbols)
         if key not in self._samples:
-            self._samples[key] = Samples(goal.scope, goal.symbols, SAMPLE_SIZE)
+            inherited = self.samples(parent) if parent and parent.symbols == goal.symbols else ()
+            self._samples[key] = Samples(goal.scope, goal.symbols, SAMPLE_SIZE, inherited)
         return self._samples[key]
 
-    def _is_plausible(self, goal: Goal) -> bool:
-        return self.samples(goal).allow(goal.fact)
+    def _is_plausible(self, goal: Goal, parent: Goal | None = None) -> bool:
+        return self.samples(goal, parent).allow(goal.fact)
 
     def _direct(self, goal: Goal) -> Proof | None:
         key = (goal.scope.facts, goal.fact)
@@ -90,12 +89,13 @@ class _Search:
             return None
         self._open.add(key)
         self._options[key], options = tee(self._options.get(key) or self._viable(goal))
-        for option in options:
-            left = allowance - option.move.cost
-            if left >= 0 and (parts := self._prove_all(option.goals, left)) is not None:
-                proof = self._proved[key] = option.proof(parts)
+        for spare in range(allowance, -1, -DETOUR):
+            if (option := next(options, None)) is None:
                 break
-            if option.move.final or left < 0:
+            move, subgoals = option
+            if spare >= move.cost and (parts := self._prove_all(subgoals, spare - move.cost)) is not None:
+                proof = self._proved[key] = Proof(move.rule, parts)
+            if proof or move.final:
                 break
         self._open.remove(key)
         self._failed[key] = allowance
@@ -124,11 +124,9 @@ class _Search:
 
     def _option(self, goal: Goal, move: Move) -> _Option | None:
         try:
-            *first, last = move.rule.infer(goal).goals or [None]
-            option = _Option(move, [subgoal for subgoal in (*first, last) if subgoal and not subgoal.is_evident])
-            if move.then and last and not last.is_evident:
-                sequel = [subgoal for subgoal in move.then.infer(last).goals if not subgoal.is_evident]
-                option = _Option(move, [*option.goals[:-1], *sequel], len(option.goals) - 1)
-            return option if all(map(self._is_plausible, option.goals)) else None
+            subgoals = [subgoal for subgoal in move.rule.infer(goal).goals if not subgoal.is_evident]
+            if any((subgoal.scope.facts, subgoal.fact) in self._open for subgoal in subgoals):
+                return None
+            return _Option(move, subgoals) if all(self._is_plausible(subgoal, goal) for subgoal in subgoals) else None
         except (Undecided, ZeroDivisionError):
             return None

@@ -1,14 +1,14 @@
 """Moves that leave fewer or plainer variables."""
 
 from collections.abc import Iterator
-from itertools import combinations, permutations
+from itertools import combinations, islice, permutations
 
 from gmpy2 import mpq
 
 from boundcalc.kernel import algebra, signs
 from boundcalc.kernel.algebra import product, quotient
 from boundcalc.kernel.exact import boxes, forms, rules
-from boundcalc.kernel.exact.scope import Fact, Goal
+from boundcalc.kernel.exact.scope import Fact, Goal, requirements
 from boundcalc.kernel.signs import ANY, NONNEGATIVE, NONPOSITIVE, POSITIVE
 from boundcalc.kernel.terms import ONE, UNIT, Atom, Term
 from boundcalc.prover.exact import shapes
@@ -24,11 +24,11 @@ def without_bystanders(goal: Goal, samples: Samples) -> Iterator[Move]:
     linked = set(goal.term.symbols)
     for _ in goal.scope.facts:
         linked.update(*(term.symbols for term, _ in goal.scope.facts if term.symbols & linked))
-    if linked != goal.symbols and any(samples):
-        yield Move(rules.Forget(tuple(shapes.in_order(linked))), final=True)
+    if linked != goal.symbols:
+        yield Move(rules.Forget(tuple(shapes.in_order(linked))), cost=0, final=True)
     if not (bystanders := goal.symbols - goal.term.symbols):
         return
-    yield Move(rules.Forget(tuple(shapes.in_order(goal.term.symbols))))
+    yield Move(rules.Forget(tuple(shapes.in_order(goal.term.symbols))), cost=0)
     for y in shapes.in_order(bystanders):
         own = [fact for fact in goal.scope.facts if y in fact.term.symbols and fact.signs in (POSITIVE, NONNEGATIVE)]
         for (first, _), (second, _) in permutations(own, 2):
@@ -39,25 +39,35 @@ def without_bystanders(goal: Goal, samples: Samples) -> Iterator[Move]:
                     return
 
 
+def contradictions(goal: Goal) -> Iterator[Move]:
+    """Show that a fact fails given the others, the latest first."""
+    for term, allowed in reversed(goal.scope.facts):
+        yield Move(rules.Absurd(term, allowed))
+
+
 def reductions(goal: Goal) -> Iterator[Move]:
-    """Changes of variable after which the goal has fewer symbols, or fewer inside its transcendental parts."""
-    before = _count(goal.term)
+    """Changes of variable after which the goal has fewer symbols, or is shorter with fewer in its exponents."""
     for definition in list(dict.fromkeys(_combinations(goal.term)))[:MAX_REDUCTIONS]:
-        possible = goal.scope.signs(definition)
-        new = shapes.fresh(goal, next(s for s in (POSITIVE, NONNEGATIVE, ANY) if signs.within(possible, s)))
-        for old in sorted(shapes.in_order(definition.symbols), key=lambda x: x.is_integer):
-            if len(found := roots(definition - new.term, old)) == 1 and shapes.is_algebraic(
-                found[0]
-            ) >= shapes.is_algebraic(definition):
-                term = goal.scope.reduced(Fact(forms.substituted(goal.term, old, found[0]), goal.signs)).term
-                if _count(term) < before:
-                    yield Move(rules.Change(old, new, definition, found[0]))
-                    return
+        for change in _changes(goal, definition):
+            term = goal.scope.reduced(Fact(forms.substituted(goal.term, change.old, change.inverse), goal.signs)).term
+            shorter = shapes.size(term) < shapes.size(goal.term) and _entanglement(term) < _entanglement(goal.term)
+            if len(term.symbols) < len(goal.term.symbols) or shorter:
+                yield Move(change, cost=0)
+                return
 
 
-def _count(term: Term) -> tuple[int, int]:
-    inside = frozenset().union(*(atom.symbols for atom in shapes.of_kind(term, *shapes.TRANSCENDENTAL)))
-    return len(term.symbols), len(inside)
+def _changes(goal: Goal, definition: Term) -> Iterator[rules.Change]:
+    """The ways to trade a symbol for one that stands for the definition."""
+    possible = goal.scope.signs(definition)
+    new = shapes.fresh(goal, next(s for s in (POSITIVE, NONNEGATIVE, ANY) if signs.within(possible, s)))
+    for old in sorted(shapes.in_order(definition.symbols), key=lambda x: x.is_integer):
+        for inverse in roots(definition - new.term, old)[:1]:
+            if all(goal.scope.shows(fact) for fact in requirements(inverse)):
+                yield rules.Change(old, new, definition, inverse)
+
+
+def _entanglement(term: Term) -> int:
+    return sum(len(atom.symbols) for atom in shapes.of_kind(term, *shapes.TRANSCENDENTAL))
 
 
 def _combinations(term: Term) -> Iterator[Term]:
@@ -77,7 +87,7 @@ def _combinations(term: Term) -> Iterator[Term]:
         found += [quotient(x.term, y.term), product(x.term, y.term)]
         if ANY in (x.signs, y.signs):
             found += [x.term - y.term]
-    return (part for part in found if len(part.symbols) > 1 and shapes.is_algebraic(part))
+    return (part for part in found if len(part.symbols) > 1)
 
 
 def whole_cases(goal: Goal) -> Iterator[Move]:
@@ -96,17 +106,24 @@ def whole_cases(goal: Goal) -> Iterator[Move]:
 
 
 def shifts(goal: Goal) -> Iterator[Move]:
-    """Measure a symbol from its bound, or pass to its logarithm or exponential."""
+    """Measure a symbol from its bound or by another one, or pass to its logarithm or exponential."""
+    if len(goal.term.symbols) == 2 and not shapes.is_algebraic(goal.term):
+        first, second = shapes.in_order(goal.term.symbols)
+        if not any(
+            len(atom.symbols) > 1 and atom.inner[0].items[0][0].powers[0][1] < 0
+            for atom in shapes.of_kind(goal.term, "exp")
+        ):
+            yield from (Move(change, cost=2) for change in islice(_changes(goal, quotient(first.term, second.term)), 1))
     for x in shapes.in_order(goal.term.symbols):
         if shapes.is_algebraic(goal.term):
             yield from _from_bound(goal, x)
         elif len(goal.term.symbols) == 1:
             new = shapes.fresh(goal, POSITIVE)
             if x.monomial in [atom.args[0] for atom in shapes.of_kind(goal.term, "exp")]:
-                yield Move(rules.Change(x, new, algebra.exp(x.term), algebra.log(new.term)), cost=4)
+                yield Move(rules.Change(x, new, algebra.exp(x.term), algebra.log(new.term)), cost=2)
             if any(shapes.of_kind(atom.inner[0], "log") for atom in shapes.of_kind(goal.term, "log")):
                 new = shapes.fresh(goal, POSITIVE if goal.scope.signs(algebra.log(x.term)) == POSITIVE else ANY)
-                yield Move(rules.Change(x, new, algebra.log(x.term), algebra.exp(new.term)), cost=4)
+                yield Move(rules.Change(x, new, algebra.log(x.term), algebra.exp(new.term)), cost=2)
 
 
 def _from_bound(goal: Goal, x: Atom) -> Iterator[Move]:
