@@ -185,7 +185,7 @@ RACES = {
 
 
 def run(race):
-    """Seconds per draw for each side, and how far their values differ. The sides take turns, and each keeps its best."""
+    """Seconds per draw for each side, and how far their values differ. Each keeps its best of three turns."""
     race.theirs(race.draws[0])
     ours = theirs = np.inf
     for _ in range(3):

@@ -12,7 +12,6 @@ from boundcalc.errors import InputError, OutOfTime
 from boundcalc.numerics import solvers
 from boundcalc.numerics.solvers import homotopy, lipschitz
 
-
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")  # CVXPY remarks on its own accuracy
 
 

@@ -59,7 +59,7 @@ def ellipsoid_width(g: ArrayLike, radius: float, eigenvalues: ArrayLike) -> Solu
 
 
 def l1_width(g: ArrayLike, radius: float, size: float = 1.0) -> Solution:
-    """Maximise `<g, h>` over `|h| <= radius` and `sum(abs(h)) <= size`: `h` is a multiple of a soft threshold of `g`."""
+    """Maximise `<g, h>` over `|h| <= radius` and `sum(abs(h)) <= size`, by soft thresholding."""
     noise = rows(g)
     require_positive(radius=radius, size=size)
     ratio = (size / radius) ** 2

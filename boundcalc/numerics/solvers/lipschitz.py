@@ -138,8 +138,7 @@ def _factored(springs: Array, anchors: Array) -> Callable[[Array], Array]:
 
 def _step(b: Array, h: Array, slack: Array, force: Array, curvature: Array, room: Array, radius: float | None) -> None:
     """One predictor-corrector step, in place. `curvature` and `room` are the ball's multiplier and slack."""
-    draws, n = b.shape
-    count = slack.shape[2]
+    n, count = b.shape[1], slack.shape[2]
     inverse = 1 / slack
     weight = force[0] * inverse[0] + force[1] * inverse[1]
     solve = _factored(weight[:, : n - 1], curvature[:, None] + (weight[:, n - 1 :] if count >= n else np.zeros(n)))
