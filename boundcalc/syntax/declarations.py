@@ -2,10 +2,18 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from sympy import Expr, Pow, Symbol, preorder_traversal
 
 from boundcalc.derivation import Relation
+
+
+class Abbreviation(NamedTuple):
+    """What a document has defined a function or an indexed symbol to be."""
+
+    parameters: tuple[Symbol, ...]
+    value: Expr
 
 
 @dataclass(frozen=True)
@@ -17,6 +25,7 @@ class Declarations:
     in_document: bool = False  # calls and unknown operators are opaque quantities, not errors
     tex: bool = False  # the text is TeX, even where it has no backslash
     functions: frozenset[str] = frozenset()  # symbols that a document applies to arguments
+    abbreviations: tuple[tuple[str, Abbreviation], ...] = ()
 
     def symbol(self, name: str) -> Symbol:
         if name in self.integer:

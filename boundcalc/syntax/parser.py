@@ -41,6 +41,7 @@ class Parser(Cursor):
         self.depth = 0
         self.in_bars = False  # the innermost open bracket is a bare bar
         self.has_order_term = False
+        self.called: set[str] = set()
 
     def formula(self) -> Expr:
         top = self.sum()
@@ -115,6 +116,8 @@ class Parser(Cursor):
             and any(t.kind == "bar" for t in self.tokens[: self.at])
         ):
             self.fail("ambiguous: these bars pair up in two ways; write abs(...) or \\left| ... \\right|", first)
+        if first.text == "{" and self.peek(1).kind in ("+", "-"):
+            self.fail("ambiguous: braces do not show in print; write round brackets for a product", first)
         factor = self.factor()
         if first.kind == "number" and before.end == first.start and is_greek(self.text, before):
             self.ambiguous(before, f"{before.text}^{first.text}", f"{before.text}_{first.text}")

@@ -28,6 +28,7 @@ class Reading:
     parameters: frozenset[Symbol] = frozenset()  # declared by a subscript, as in \lesssim_p
     up_to_logs: frozenset[Relation] = frozenset()  # written with a tilde: never to be refuted as they stand
     notes: tuple[str, ...] = ()
+    called: frozenset[str] = frozenset()  # in a formula of a document, the symbols that were used as functions
 
 
 class _Statement(Parser):
@@ -41,7 +42,9 @@ class _Statement(Parser):
     def whole(self, drop_order: bool) -> Reading:
         first = self.formula()
         if self.next.kind == "end":
-            return Reading(formula=self._lone(first, drop_order), notes=tuple(self.notes))
+            return Reading(
+                formula=self._lone(first, drop_order), notes=tuple(self.notes), called=frozenset(self.called)
+            )
         relations = list(self._chain(first))
         while self.accept(","):
             relations += self._chain(self.formula())

@@ -9,7 +9,7 @@ from sympy import Expr, S
 
 from boundcalc.errors import AmbiguousError
 from boundcalc.syntax import opaque, orders
-from boundcalc.syntax.nodes import multiply
+from boundcalc.syntax.nodes import multiply, substitute
 from boundcalc.syntax.plain import plain
 from boundcalc.syntax.tokens import Token
 from boundcalc.syntax.vocabulary import DECORATIONS
@@ -141,7 +141,15 @@ def named(parser: Parser) -> Expr:
         return opaque.functional(parser, name)
     if parser.next.text in ("(", "[", r"\{", "{") and (term := orders.order_term(parser, name)) is not None:
         return term
+    if (meaning := dict(parser.declarations.abbreviations).get(name)) and not meaning.parameters:
+        return meaning.value
+    if meaning and parser.next.text == "(":
+        arguments = parser.listed()
+        if len(arguments) != len(meaning.parameters):
+            parser.fail(f"{name} was defined with another number of arguments", first)
+        return parser.bounded(substitute(meaning.value, dict(zip(meaning.parameters, arguments, strict=True))), first)
     if parser.declarations.in_document and (end := _end_of_call(parser, name)):
+        parser.called |= {name} if parser.next.text == "(" else set()
         return opaque.taken(parser, start, end)
     if parser.next.text == "(" and name not in CONSTANTS and _looks_like_call(parser, name, parser.at):
         _refuse_call(parser, name, first)

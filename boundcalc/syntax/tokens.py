@@ -135,6 +135,11 @@ def _is_name(word: str, declarations: Declarations) -> bool:
     return bool(word in SYNONYMS or word == "oo" or DECORATED.fullmatch(word) or declarations.declares(word))
 
 
+def is_known_word(word: str) -> bool:
+    """Whether the language gives a run of letters a meaning."""
+    return word in FOREIGN_FUNCTIONS or _is_function(word, Declarations()) or _is_name(word, Declarations())
+
+
 class _Words:
     """Turns runs of letters into functions, names, or products of letters."""
 

@@ -1,0 +1,96 @@
+"""What `:=` and the hypotheses of the prose add to a scope."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+
+from boundcalc import syntax
+from boundcalc.derivation import Relation
+from boundcalc.documents.comments import signed_symbols
+from boundcalc.documents.items import Chain, Item
+from boundcalc.documents.scope import Scope
+from boundcalc.documents.words import Reach
+from boundcalc.errors import InputError, Undecided
+from boundcalc.syntax.declarations import Abbreviation
+from boundcalc.syntax.spelling import mentions
+
+DEFINING = (":=", "=:")
+_USUAL_FUNCTIONS = frozenset(("f", "g", "F", "E", "P", "phi", "psi", "ell", "Psi", "zeta"))
+_CALL = re.compile(r"(.+?)(?:\\left|\\bigl?)?\s*\((.*?)(?:\\right|\\bigr?)?\s*\)")
+_SET = re.compile(r"[{\s]*(?:\\math(?:bb|bf)[{\s]*([RNZ])|([ℝℕℤ]))[}\s]*(.*)")
+
+
+def reader(chain: Chain, scope: Scope) -> syntax.Declarations:
+    return replace(scope.declarations, in_document=True, tex=chain.tex)
+
+
+def functions_in(items: Iterable[Item]) -> frozenset[str]:
+    """The symbols that the document uses as functions, as in `N(\\epsilon)`. So `N(\\epsilon/2)` is no product."""
+    names = set(_USUAL_FUNCTIONS)
+    for chain in (item for item in items if isinstance(item, Chain)):
+        for side in (side for side in chain.sides if "(" in side):
+            with suppress(InputError, Undecided):
+                names |= syntax.read(side, syntax.Declarations(in_document=True, tex=chain.tex)).called
+    return frozenset(name for name in names if not re.fullmatch(r"[nCc](_.*)?", name))
+
+
+def _name(text: str, chain: Chain, scope: Scope) -> str | None:
+    with suppress(InputError):
+        name = syntax.parse_name(text)
+        is_word = name.isalpha() and len(name) > 1 and name in text and not text.startswith(("\\", "{"))
+        return None if chain.tex and is_word and not scope.declarations.declares(name) else name
+    return None
+
+
+def define(chain: Chain, position: int, scope: Scope) -> tuple[Scope, Relation | None]:
+    """The scope after a link with `:=` or `=:`, and the equation that it states if that can be read."""
+    target, source = chain.sides[position : position + 2][:: 1 if chain.signs[position].op == ":=" else -1]
+    declarations = reader(chain, scope)
+    value = None
+    with suppress(InputError, Undecided):
+        value = syntax.parse_formula(source, declarations)
+    if name := _name(target, chain, scope):
+        return scope.defining(name, value), None if value is None else Relation(declarations.symbol(name), "=", value)
+    if call := _CALL.fullmatch(target):
+        name, arguments = (
+            _name(call[1], chain, scope),
+            [_name(part.strip(), chain, scope) for part in call[2].split(",")],
+        )
+        if name and all(arguments):
+            scope = scope.abbreviating(name, None)
+            declarations = reader(chain, scope)
+            parameters = tuple(declarations.symbol(str(argument)) for argument in arguments)
+            if value is not None and not any(mentions(s, p.name) for s in value.free_symbols for p in parameters):
+                scope = scope.abbreviating(name, Abbreviation(parameters, value))
+    with suppress(InputError, Undecided):
+        if value is not None:
+            equation = Relation(syntax.parse_formula(target, declarations), "=", value)
+            return scope.given(equation), equation
+    return scope, None
+
+
+def suppose(chain: Chain, reach: Reach, scope: Scope) -> Scope:
+    """The scope with a hypothesis of the prose. Links that cannot be read are left out."""
+    for position, sign in enumerate(chain.signs):
+        if sign.op == r"\in" and (numbers := _SET.fullmatch(chain.sides[position + 1])):
+            names = [name for part in chain.sides[position].split(",") if (name := _name(part.strip(), chain, scope))]
+            is_real = (numbers[1] or numbers[2]) in "Rℝ" and not re.search(r"[+>]|\\ge", numbers[3])
+            unknown = [name for name in names if name not in scope.described and name != "n"]
+            scope = scope.declaring(real=unknown) if is_real and reach == Reach.SECTION else scope
+            continue
+        text = chain.link(position) if sign.op not in DEFINING else " = ".join(chain.sides[position : position + 2])
+        with suppress(InputError, Undecided):
+            relations = syntax.parse_relations(text, reader(chain, scope))
+            signed = [
+                name for name in signed_symbols(relations) if name not in scope.described and reach == Reach.SECTION
+            ]
+            scope = scope.hinting((r for r in relations if r.symbols and not _is_update(r)), reach).declaring(
+                real=signed
+            )
+    return scope
+
+
+def _is_update(relation: Relation) -> bool:
+    """`t = t + 1` in an algorithm."""
+    return relation.op == "=" and relation.left in relation.right.free_symbols

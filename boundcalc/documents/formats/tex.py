@@ -1,0 +1,184 @@
+"""Expanded LaTeX as prose, formulas, comments and boundaries."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+
+from boundcalc.documents.formats.pieces import Piece, Stream, spell, spelled
+from boundcalc.documents.items import GAP, ROW, Boundary, Comment, Item, Math, Prose
+from boundcalc.documents.words import CONNECTIVES
+
+_DISPLAYS = re.compile(
+    r"(equation|align|flalign|x?alignat|gather|multline|eqnarray|IEEEeqnarray|displaymath|dmath|math|empheq)\*?"
+)
+_LAYOUTS = re.compile(r"(aligned|alignedat|split|gathered|multlined|array|IEEEeqnarraybox)\*?")
+_WITH_ARGUMENT = re.compile(r"(x?alignat|alignedat|array|IEEEeqnarray.*|empheq)\*?")
+_NO_SCOPE = ("document", "subequations", "center", "small", "footnotesize", "split", "aligned")
+_SECTIONS = ("chapter", "section", "subsection", "subsubsection")
+_TEXT = re.compile(r"text(rm|it|bf|sf|up|normal|sc|tt)?|mbox|hbox|(short)?intertext")
+_AS_WORDS = {
+    **dict.fromkeys(("implies", "Rightarrow", "Longrightarrow"), " implies "),
+    **dict.fromkeys(("iff", "Leftrightarrow", "Longleftrightarrow", "impliedby", "Leftarrow"), " is equivalent to "),
+    "forall": " for all ",
+    "exists": " for some ",
+    "therefore": " therefore ",
+}
+_DEFINING = re.compile(r"def|\\Delta|\\triangle|\\vartriangle")
+_IN_LAW = re.compile(r"(\\(math|text)[a-z]+ ?|\\rm |[{}\s.])*(d|D|L|p|P|law|dist|a\.s|iid|\?|!)[{}\s.]*")
+
+
+def items(pieces: Iterable[Piece]) -> Iterator[Item]:
+    stream = Stream(pieces)
+    words: list[str] = []
+    while piece := stream.take():
+        if piece.kind in ("char", "space"):
+            words.append(" " if piece.text == "~" else piece.text)
+        elif found := list(_structure(piece, stream)):
+            yield Prose("".join(words))
+            yield from found
+            words = []
+            if piece[:2] == ("end", "document") and not _is_included(piece, stream):
+                return
+        elif piece.kind == "macro":
+            words.append(" ")
+    yield Prose("".join(words))
+
+
+def _is_included(end: Piece, stream: Stream) -> bool:
+    """Whether a document that ends here is a part of another, which goes on."""
+    following = stream.take()
+    while following and following.place.file == end.place.file:
+        following = stream.take()
+    stream.put_back([following] if following else [])
+    return following is not None
+
+
+def _structure(piece: Piece, stream: Stream) -> Iterator[Item]:
+    kind, name, place = piece
+    if kind == "comment":
+        yield Comment(name, place)
+    elif (
+        kind == "par" or (kind == "macro" and name in ("par", "item", "paragraph")) or piece[:2] == ("end", "document")
+    ):
+        yield Boundary("paragraph")
+    elif kind == "macro" and name in _SECTIONS:
+        stream.accept("*")
+        stream.optional()
+        stream.argument()
+        yield Boundary("section")
+    elif kind == "$":
+        display = stream.accept("$", "$", skip_space=False)
+        inside = stream.until(lambda closer: closer.kind == "$" or (closer.kind == "par" and not display))
+        if display:
+            stream.accept("$", "$", skip_space=False)
+        yield _math(inside, Math(display))
+    elif kind == "macro" and name in ("[", "("):
+        yield _math(stream.until(_is(("macro", "]" if name == "[" else ")"))), Math(name == "["))
+    elif kind == "macro" and name == "ensuremath":
+        yield _math(stream.argument(), Math(display=False))
+    elif kind == "begin" and _DISPLAYS.fullmatch(name):
+        _skip_arguments(name, stream)
+        math = Math(display=name != "math", one_statement=name.startswith(("multline", "dmath")))
+        yield _math(stream.until(_is(("end", name))), math)
+    elif kind in ("begin", "end") and name not in _NO_SCOPE:
+        yield Boundary("begin" if kind == "begin" else "end", name)
+
+
+def _is(wanted: tuple[str, str]) -> Callable[[Piece], bool]:
+    return lambda piece: piece[:2] == wanted
+
+
+def _skip_arguments(environment: str, stream: Stream) -> None:
+    if environment.startswith(("empheq", "dmath")):
+        stream.optional()
+    elif stream.accept("[", skip_space=False):
+        position = stream.until(_is(("char", "]")))
+        if spelled(position) not in ("t", "b", "c") and position:
+            stream.put_back(
+                [position[0]._replace(kind="char", text="["), *position, position[-1]._replace(kind="char", text="]")]
+            )
+    if _WITH_ARGUMENT.fullmatch(environment):
+        stream.argument()
+
+
+def _math(pieces: list[Piece], math: Math) -> Math:
+    """Keep what a formula says, and drop how it is laid out."""
+    stream, depth = Stream(pieces), 0
+    while piece := stream.take():
+        kind, name, place = piece
+        depth += (kind == "{") - (kind == "}")
+        if kind == "comment":
+            math.comments.append((len(math.text), Comment(name, place)))
+        elif kind in ("begin", "end") and _LAYOUTS.fullmatch(name):
+            math.one_statement |= name == "multlined"
+            if kind == "begin":
+                _skip_arguments(name, stream)
+        elif kind in ("begin", "end"):
+            math.write(f"{{\\{name.strip('*')} " if kind == "begin" else "}", place)
+        elif kind == "macro":
+            _command(piece, stream, math, inner=depth > 0)
+        elif kind != "$":
+            math.write(name, place)
+    return math
+
+
+def _command(piece: Piece, stream: Stream, math: Math, inner: bool) -> None:
+    _, name, place = piece
+    if name in ("\\", "cr", "newline"):
+        stream.accept("*", skip_space=False)
+        if stream.accept("[", skip_space=False):
+            stream.until(_is(("char", "]")))
+        math.write(ROW, place)
+    elif name in ("quad", "qquad"):
+        math.write(" " if inner else GAP, place)
+    elif name in ("hspace", "vspace", "mspace", "tag"):
+        stream.accept("*")
+        remark = stream.argument()
+        math.write(GAP if name == "hspace" and not inner else " ", place)
+        if name == "tag" and any(part.kind == "$" for part in remark):
+            _put_at_end_of_row(
+                [piece._replace(text="text"), piece._replace(kind="{"), *remark, piece._replace(kind="}")], stream
+            )
+    elif name in ("ensuremath", "underbrace", "overbrace", "underbracket", "overbracket"):
+        inside = stream.argument()
+        if name != "ensuremath" and stream.accept("_" if name.startswith("under") else "^"):
+            stream.argument()
+        stream.put_back(inside)
+    elif name in ("stackrel", "overset", "underset"):
+        _annotated(piece, stream, math)
+    elif name in _AS_WORDS and not inner:
+        math.write_aside([Prose(_AS_WORDS[name])], place)
+    elif _TEXT.fullmatch(name):
+        inside = stream.argument()
+        text = spelled(inside)
+        is_name = re.fullmatch(r"[A-Za-z][A-Za-z0-9]*", text) and text.lower() not in CONNECTIVES
+        if name.endswith("intertext"):
+            math.write_aside(list(items(inside)), place)
+            math.write(ROW, place)
+        elif inner or is_name:
+            math.write(f"\\mathrm{{{re.sub(r'[^A-Za-z0-9]', '', text) or 'text'}}}", place)
+        elif text.strip():
+            math.write_aside([Prose(" "), *items(inside), Prose(" ")], place)
+    else:
+        math.write(spell(piece), place)
+
+
+def _put_at_end_of_row(pieces: list[Piece], stream: Stream) -> None:
+    row = stream.until(_is(("macro", "\\")))
+    stream.put_back([*row, *pieces, pieces[0]._replace(text="\\")])
+
+
+def _annotated(piece: Piece, stream: Stream, math: Math) -> None:
+    """A note over a sign is dropped, unless it changes the meaning of the sign."""
+    note, base = stream.argument(), stream.argument()
+    text, sign = spelled(note), spelled(base).strip()
+    place = base[0].place if base else piece.place
+    if sign == "=" and _DEFINING.search(text):
+        math.write(":=", place)
+    elif _IN_LAW.fullmatch(text):
+        math.write(r"\equiv ", place)
+    elif piece.text == "underset" and re.search(r"\\(sup|inf|max|min|lim|arg|operatorname|mathbb)", sign):
+        stream.put_back([*base, Piece("char", "_", place), Piece("{", "{", place), *note, Piece("}", "}", place)])
+    elif sign.isalnum():  # a decorated symbol, not a sign
+        math.write(spell(piece) + f"{{{text}}}{{{sign}}}", place)
+    else:
+        stream.put_back(base)

@@ -1,0 +1,94 @@
+"""Plain text: a step on each line, among lines of prose."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+
+from boundcalc.derivation.document import Place
+from boundcalc.documents.formats import markdown, tex
+from boundcalc.documents.formats.pieces import DIRECTIVE
+from boundcalc.documents.items import GAP, ROW, Boundary, Comment, Item, Math, Prose
+from boundcalc.documents.words import CONNECTIVES
+from boundcalc.syntax.tokens import is_known_word
+
+_RULE = re.compile(r"\s*([-=~*_#]\s*){3,}")
+_LABEL = re.compile(r"\s*(?:(?:step\s+)?\d+[.:)]|\(\w{1,3}\)(?=\s{2}|\s[A-Za-z0-9])|[*•])\s+", re.IGNORECASE)
+_REMARK = re.compile(r"(?:\s{2,}|\t)(?=[(\[][^()\[\]]*[)\]]\s*$)")
+_OPERATORS = "=<>~≤≥≲≳≍≪≫≠≔+-−*/^·×"
+_CONTINUES = re.compile(r"\s*(?:[=<>≤≥≲≳≍≪≫]|~~|:=)|\s+[-+−*/·×]\s")
+
+
+def items(source: str, file: str) -> Iterator[Item]:
+    block: Math | None = None
+    for number, whole in enumerate(source.split("\n"), 1):
+        place = Place(file, number)
+        line, _, comment = re.sub(r"(^|\s)#", r"\1%", whole).partition("%")
+        directive = DIRECTIVE.fullmatch(comment)
+        label = _LABEL.match(line)
+        line = "" if _RULE.fullmatch(line) else line[label.end() :] if label else line
+        stretches = [] if "$" in line else list(_stretches(line))
+        if stretches and (not stretches[0][0] or (block and _CONTINUES.match(line))):
+            block = block or Math(display=True, tex=False)
+            _write(stretches, block, place)
+        elif block and directive and not line.strip():
+            block.comments.append((len(block.text), Comment(directive[1], place)))
+            continue
+        else:
+            yield from [block] if block else []
+            block = None
+            yield from _prose(line, stretches, place)
+            if not whole.strip() or _RULE.fullmatch(whole):
+                yield Boundary("section" if whole.strip() else "paragraph")
+        if directive and block:
+            block.comments.append((len(block.text), Comment(directive[1], place)))
+        elif directive:
+            yield Comment(directive[1], place)
+    yield from [block] if block else []
+
+
+def _write(stretches: list[tuple[bool, str]], block: Math, place: Place) -> None:
+    for is_prose, text in stretches:
+        if is_prose:
+            block.write_aside([Prose(f" {text} ")], place)
+        else:
+            block.write(text, place)
+    block.write(ROW, place)
+
+
+def _prose(line: str, stretches: list[tuple[bool, str]], place: Place) -> Iterator[Item]:
+    if "$" in line:
+        yield from tex.items(markdown.pieces(line, place))
+    for is_prose, text in stretches:
+        if is_prose:
+            yield Prose(f" {text} ")
+        else:
+            math = Math(display=False, tex=False)
+            math.write(text, place)
+            yield math
+
+
+def _stretches(line: str) -> Iterator[tuple[bool, str]]:
+    """The line cut into prose (True) and mathematics. A word next to an operator is a name."""
+    words = _REMARK.sub(lambda _: f" {GAP}", line).split()
+
+    def is_english(position: int) -> bool:
+        word = words[position].strip("()[].,:;!?\"'")
+        if word.lower() in CONNECTIVES:
+            return True
+        if (
+            not re.fullmatch(r"[^\W\d_]{2,}([-'’][^\W\d_]{2,}|['’]s)*", word)
+            or is_known_word(word)
+            or not word[:2].isascii()
+        ):
+            return False
+        before, after = words[position - 1] if position else " ", words[position + 1] if words[position + 1 :] else " "
+        beside_operator = before[-1] in _OPERATORS or after[0] in _OPERATORS or after == ":="
+        return not beside_operator and (len(word) > 2 or words[position].endswith(":"))
+
+    english = [is_english(position) for position in range(len(words))]
+    for position, word in enumerate(words[:-1]):
+        english[position] |= (
+            word in ("A", "a", "I") and english[position + 1] and (not position or english[position - 1])
+        )
+    for is_prose, run in groupby(zip(english, words, strict=True), key=lambda pair: pair[0]):
+        yield is_prose, " ".join(word for _, word in run)

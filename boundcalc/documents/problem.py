@@ -1,0 +1,121 @@
+"""One step with the facts that bear on it, all with their definitions written out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from sympy import S, Symbol
+
+from boundcalc import prover, syntax
+from boundcalc.claims import totals
+from boundcalc.derivation import Context, Relation
+from boundcalc.documents.constants import constants
+from boundcalc.documents.scope import Scope
+from boundcalc.errors import LimitError
+from boundcalc.kernel.domain import conditions
+
+MAX_PREMISES = 10
+MAX_HINTS = 8
+
+Facts = tuple[Relation, ...]
+
+
+def symbols_of(relations: Iterable[Relation]) -> frozenset[Symbol]:
+    return frozenset().union(*(relation.symbols for relation in relations))
+
+
+def domain(relation: Relation, assumed: bool = True) -> Facts:
+    return (*conditions(relation.left, assumed), *conditions(relation.right, assumed))
+
+
+def signs(relation: Relation) -> Facts:
+    """A side of an order relation that cannot be opened is taken as nonnegative."""
+    sides = (relation.left, relation.right) if relation.is_order else ()
+    unsigned = (side for side in sides if any(syntax.is_opaque(s) and not s.is_nonnegative for s in side.free_symbols))
+    return tuple(Relation(side, ">=", S.Zero) for side in unsigned)
+
+
+def _connected(facts: Sequence[Relation], known: frozenset[Symbol], limit: int, ignored: frozenset[Symbol]) -> Facts:
+    """The facts that lead to the known symbols, the nearest first. Sharing only `ignored` symbols is no connection."""
+    found: list[Relation] = []
+    remaining = {fact: fact.symbols for fact in facts}
+    while near := [fact for fact, own in remaining.items() if own <= known or not known.isdisjoint(own - ignored)]:
+        found += sorted(near, key=lambda fact: len(remaining[fact] - known))
+        known = known.union(*(remaining.pop(fact) for fact in near))
+    return tuple(found[:limit])
+
+
+def _expanded(relations: Iterable[Relation], scope: Scope) -> list[Relation]:
+    found = []
+    for relation in relations:
+        with suppress(LimitError):
+            found.append(relation.map(scope.expand))
+    return found
+
+
+@dataclass(frozen=True)
+class Problem:
+    claim: Relation
+    assumed: Facts  # from `assume` comments, and that the terms of definitions and premises are defined
+    premises: Facts
+    hints: Facts  # the likeliest to be meant comes first
+    scope: Scope
+
+    @classmethod
+    def of(cls, written: Relation, scope: Scope) -> Problem:
+        claim, none = written.map(scope.expand), frozenset[Symbol]()
+        n = frozenset({scope.declarations.symbol("n")})
+        stated = _expanded(scope.assumptions, scope)
+        all_premises = _expanded(scope.premises, scope)
+        known = claim.symbols | symbols_of(_connected(stated, claim.symbols, len(stated), none))
+        premises = _connected(all_premises, known, MAX_PREMISES, none)
+        known |= symbols_of(premises)
+        prose = _expanded((hint.relation for hint in scope.hints if hint.relation != written), scope)
+        near = _connected(prose, claim.symbols, MAX_HINTS, n)
+        hints = tuple(hint for hint in prose if hint in near)
+        defined = [*_expanded(scope.definitions_in(written), scope), *premises]
+        implied = [fact for relation in defined for fact in domain(relation) if fact.symbols <= claim.symbols]
+        assumed = _connected(stated, known | symbols_of(hints), len(stated), none)
+        return cls(claim, (*assumed, *implied), premises, tuple(dict.fromkeys(hints)), scope)
+
+    @property
+    def n(self) -> Symbol:
+        return self.scope.declarations.symbol("n")
+
+    def is_described(self, symbol: Symbol) -> bool:
+        return symbol.name in self.scope.described and not syntax.is_opaque(symbol)
+
+    def held(self, relations: Sequence[Relation]) -> frozenset[Symbol]:
+        """The symbols that are fixed whatever the prose may say."""
+        declared = {symbol for symbol in symbols_of(relations) if symbol.name in self.scope.fixed}
+        return frozenset(declared).union(*map(constants, relations))
+
+    def context(self, claim: Relation, facts: Facts, *, n_grows: bool | None = None) -> Context:
+        """The context of a claim. By default `n` grows if the claim is about orders."""
+        everything = (claim, *self.assumed, *facts)
+        needed = _connected(self.assumed, symbols_of((claim, *facts)), len(self.assumed), frozenset())
+        symbols = symbols_of((claim, *needed, *facts))
+        moving = {symbol for symbol in symbols if symbol.name in self.scope.moving or syntax.is_opaque(symbol)}
+        parameters = syntax.default_parameters(everything, self.held(everything), moving) & symbols
+        grows = (claim.is_order if n_grows is None else n_grows) and self.n in symbols - parameters
+        implied = (extra for fact in facts for extra in (*signs(fact), *domain(fact)))
+        growth = [Relation(self.n, ">>", S.One)] * grows
+        return Context((), parameters).assuming(
+            *needed, *facts, *implied, *signs(claim), *syntax.known_bounds(symbols), *growth
+        )
+
+    def consistent_hints(self) -> Facts:
+        """The hypotheses from the prose, without those that contradict a likelier one or the comments."""
+        if is_consistent(self.context(self.claim, self.hints)):
+            return self.hints
+        kept: Facts = ()
+        for hint in self.hints:
+            kept += (hint,) * is_consistent(self.context(self.claim, (*kept, hint)))
+        return kept
+
+
+def is_consistent(context: Context) -> bool:
+    plain = tuple(fact for fact in context.assumptions if not totals.has_totals(fact))
+    return not prover.contradictory(Context(plain, context.parameters))

@@ -1,0 +1,84 @@
+"""Proving a step, from as little of the document as will do."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import sympy
+from sympy import Expr, Integer, S
+
+from boundcalc.claims.argument import argue
+from boundcalc.claims.refutation import GLANCE, refute
+from boundcalc.claims.wording import listed
+from boundcalc.derivation import Context, Relation, Sentence
+from boundcalc.derivation.document import Verdict
+from boundcalc.documents import constants
+from boundcalc.documents.problem import Facts, Problem, domain, is_consistent
+from boundcalc.syntax import is_opaque, substitute
+from boundcalc.syntax.nodes import add, divide, multiply, node, power
+
+_LOG_POWERS = (1, 2, 4, 8)
+
+
+def shown(claim: Relation, context: Context) -> bool:
+    """Whether it is proved. A glance for a counterexample is much cheaper than a proof that fails."""
+    return refute(claim, context, GLANCE) is None and argue(claim, context) is not None
+
+
+def prove(problem: Problem, *, opens_chain: bool, up_to_logs: bool, is_eventual: bool) -> Verdict | None:
+    for stage, facts, why in _stages(problem):
+        claims = _with_logs(stage) if up_to_logs else constants.sufficient(stage.claim, opens_chain)
+        for claim in claims:
+            context = _widest(stage, claim, stage.context(claim, facts, n_grows=is_eventual or None))
+            if shown(claim, context) and is_consistent(context):
+                instead = ("as ", claim) if claim != stage.claim else ()
+                return Verdict("proved", (*instead, *[", "] * bool(instead and why), *why), context)
+    return None
+
+
+def _stages(problem: Problem) -> Iterator[tuple[Problem, Facts, Sentence]]:
+    """With the comments alone, then the premises, then the prose."""
+    yield problem, (), ()
+    if problem.premises:
+        yield problem, problem.premises, ("using the premises",)
+    if problem.hints and (hints := problem.consistent_hints()):
+        stage, facts = _with_choices(problem, hints)
+        yield stage, facts, ("taking ", *listed(hints), " from the text")
+
+
+def _with_choices(problem: Problem, hints: Facts) -> tuple[Problem, Facts]:
+    """Write out the equations that give a symbol its value, as that is much easier on the prover."""
+    relations = [problem.claim, *problem.assumed, *problem.premises, *hints]
+    first = len(relations) - len(hints)
+    for position in range(first, len(relations)):
+        hint = relations[position]
+        is_choice = hint.op == "=" and hint.left.is_Symbol and hint.left not in hint.right.free_symbols
+        if (
+            is_choice
+            and not is_opaque(hint.left)
+            and hint.left != problem.n
+            and hint.left.name not in problem.scope.fixed
+        ):
+            values = {hint.left: hint.right}
+            relations = [relation.map(lambda side: substitute(side, values)) for relation in relations]  # noqa: B023
+    claim, assumed, facts = relations[0], relations[1 : 1 + len(problem.assumed)], relations[1 + len(problem.assumed) :]
+    return replace(problem, claim=claim, assumed=tuple(assumed)), tuple(f for f in facts if f.left != f.right)
+
+
+def _widest(problem: Problem, claim: Relation, context: Context) -> Context:
+    """A step is about the values for which it is defined, and a sample has at least one point."""
+    is_sample = problem.n in claim.symbols and not problem.is_described(problem.n) and not claim.is_order
+    return context.assuming(*domain(claim), *[Relation(problem.n, ">=", S.One)] * is_sample)
+
+
+def _with_logs(problem: Problem) -> Iterator[Relation]:
+    """A tilde hides some power of the logarithms of the variables. Exhibit one."""
+    claim = problem.claim
+    yield claim
+    variables = sorted(claim.symbols - problem.context(claim, ()).parameters, key=str)
+    sizes: list[Expr] = [add(v, divide(S.One, v)) for v in variables if v.is_positive and v != problem.n]
+    sizes += [problem.n] * (problem.n in variables)
+    if sizes and claim.op in ("<~", ">~"):
+        logarithm = node(sympy.log, multiply(*sizes))
+        for exponent in _LOG_POWERS:
+            factor = logarithm if exponent == 1 else power(logarithm, Integer(exponent))
+            yield replace(claim, right=(multiply if claim.op == "<~" else divide)(claim.right, factor))

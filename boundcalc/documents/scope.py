@@ -1,0 +1,102 @@
+"""What is in force at a point of a document: assumptions, definitions, premises and hypotheses from the prose."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from typing import NamedTuple
+
+from sympy import Expr, Symbol, preorder_traversal
+
+from boundcalc import deadline
+from boundcalc.derivation import Relation
+from boundcalc.documents.words import Reach
+from boundcalc.errors import LimitError
+from boundcalc.syntax import Declarations, substitute
+from boundcalc.syntax.declarations import Abbreviation
+from boundcalc.syntax.limits import MAX_DIGITS, TOO_LARGE, digits
+from boundcalc.syntax.spelling import mentions
+
+MAX_NODES = 2000  # of a formula with its definitions written out
+REMEMBERED = 60  # the latest premises, and the latest hypotheses from the prose
+
+
+class Hint(NamedTuple):
+    """A hypothesis from the prose."""
+
+    relation: Relation
+    reach: Reach
+
+
+@dataclass(frozen=True)
+class Scope:
+    declarations: Declarations
+    assumptions: tuple[Relation, ...] = ()
+    described: frozenset[str] = frozenset()  # named in an `assume` comment
+    fixed: frozenset[str] = frozenset()
+    moving: frozenset[str] = frozenset()
+    definitions: Mapping[str, Expr] = field(default_factory=dict)
+    premises: tuple[Relation, ...] = ()
+    hints: tuple[Hint, ...] = ()  # the latest comes first
+
+    def declaring(self, *, names: Iterable[str] = (), real: Iterable[str] = (), integer: Iterable[str] = ()) -> Scope:
+        """A name that is declared is a number, so a bracket after it is a factor."""
+        old = self.declarations
+        names = frozenset(names)
+        new = replace(old, names=old.names | names, real=old.real.union(real), integer=old.integer.union(integer))
+        return replace(self, declarations=replace(new, functions=old.functions - names))
+
+    def assuming(self, relations: Iterable[Relation]) -> Scope:
+        relations = tuple(relations)
+        names = {symbol.name for relation in relations for symbol in relation.symbols}
+        assumptions = tuple(dict.fromkeys((*self.assumptions, *relations)))
+        return replace(self.declaring(names=names), assumptions=assumptions, described=self.described | names)
+
+    def given(self, premise: Relation) -> Scope:
+        return replace(self, premises=(premise.map(self.expand), *self.premises[: REMEMBERED - 1]))
+
+    def hinting(self, relations: Iterable[Relation], reach: Reach) -> Scope:
+        """A new value of a symbol replaces what the prose said about it before."""
+        new = [Hint(relation, reach) for relation in relations]
+        chosen = {hint.relation.left for hint in new if hint.relation.op == "=" and reach > Reach.SENTENCE}
+        kept = [hint for hint in self.hints if hint.relation.left not in chosen or hint.relation.op != "="]
+        return replace(self, hints=(*new, *kept)[:REMEMBERED])
+
+    def ending(self, reach: Reach) -> Scope:
+        return replace(self, hints=tuple(hint for hint in self.hints if hint.reach > reach))
+
+    def defining(self, name: str, value: Expr | None) -> Scope:
+        """None stands for a definition that could not be read: the symbol is then no longer ours to choose."""
+        scope = replace(self, definitions={key: old for key, old in self.definitions.items() if key != name})
+        value = None if value is None else self.expand(value)
+        is_circular = value is not None and any(symbol.name == name for symbol in value.free_symbols)
+        if value is None or is_circular:
+            return replace(scope.abbreviating(name, None), described=self.described - {name})
+        own = Symbol(name)
+        is_indexed = any(mentions(own, symbol.name) for symbol in value.free_symbols)
+        scope = scope.abbreviating(name, Abbreviation((), value) if is_indexed and not name.endswith("_n") else None)
+        return replace(scope.declaring(names=[name]), definitions={**scope.definitions, name: value})
+
+    def abbreviating(self, name: str, meaning: Abbreviation | None) -> Scope:
+        """Have the parser write out a function or an indexed symbol, so that a sum can see its index in it."""
+        known = {key: old for key, old in self.declarations.abbreviations if key != name}
+        known |= {name: meaning} if meaning else {}
+        return replace(self, declarations=replace(self.declarations, abbreviations=tuple(known.items())))
+
+    def expand(self, formula: Expr) -> Expr:
+        """The formula with the definitions written out, and each symbol in the range now declared for it."""
+        retyped = self.declarations.real | self.declarations.integer
+        while values := {s: self.definitions[s.name] for s in formula.free_symbols if s.name in self.definitions}:
+            deadline.check()
+            formula = substitute(formula, values)
+            if next(islice(preorder_traversal(formula), MAX_NODES, None), None) is not None:
+                raise LimitError(f"with its definitions written out, this formula has over {MAX_NODES} parts")
+            if digits(formula) > MAX_DIGITS:
+                raise LimitError(TOO_LARGE)
+        ranges = {s: self.declarations.symbol(s.name) for s in formula.free_symbols if s.name in retyped}
+        return substitute(formula, ranges) if ranges else formula
+
+    def definitions_in(self, relation: Relation) -> tuple[Relation, ...]:
+        defined = sorted((s for s in relation.symbols if s.name in self.definitions), key=str)
+        return tuple(Relation(symbol, "=", self.definitions[symbol.name]) for symbol in defined)

@@ -1,0 +1,102 @@
+"""Chains grouped into sentences, each with what the words around it say about it."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from boundcalc.documents import words
+from boundcalc.documents.chains import MENTION
+from boundcalc.documents.items import DISPLAY, Boundary, Chain, Comment, Item, Prose
+from boundcalc.documents.words import Reach
+
+
+@dataclass(frozen=True)
+class Statement:
+    chain: Chain
+    supposed: Reach | None = None  # for a hypothesis, how long it lasts
+    is_reason: bool = False  # "since ..."
+    is_conclusion: bool = False  # "hence ..."
+    is_eventual: bool = False  # "for n large enough"
+    doubt: str = ""  # why it is never to be refuted
+
+
+Part = Statement | Comment | Boundary
+
+
+def sentences(items: Iterable[Item]) -> Iterator[list[Part] | Boundary]:
+    """A paragraph break before or after a display does not end the sentence that it stands in."""
+    current: list[Item] = []
+    broken = False
+    for item in items:
+        if isinstance(item, Prose) and not item.text.strip():
+            continue
+        if item == Boundary("paragraph") and current:
+            broken = True
+            continue
+        if broken and not isinstance(item, Comment) and not _goes_on(current, item):
+            yield _classified(current)
+            yield Boundary("paragraph")
+            current = []
+        broken = broken and isinstance(item, Comment)
+        if isinstance(item, Boundary) and item.name != DISPLAY:
+            yield _classified(current)
+            yield item
+            current = []
+        elif isinstance(item, Prose):
+            *finished, rest = words.SENTENCE_END.split(item.text)
+            for text in finished:
+                yield _classified([*current, Prose(text)])
+                current = []
+            current += [Prose(rest)] * bool(rest.strip())
+        else:
+            current.append(item)
+    yield _classified(current)
+
+
+def _goes_on(sentence: list[Item], item: Item) -> bool:
+    if isinstance(item, Chain) or item == Boundary("begin", DISPLAY):
+        return (isinstance(item, Boundary) or item.display) and not isinstance(sentence[-1], Chain)
+    return isinstance(item, Prose) and item.text.lstrip()[0].islower()
+
+
+def _classified(sentence: list[Item]) -> list[Part]:
+    clauses = [""]  # the words before each chain, and after the last
+    for item in sentence:
+        if isinstance(item, Chain):
+            clauses.append("")
+        elif isinstance(item, Prose):
+            clauses[-1] = (clauses[-1] + item.text)[-300:]
+    whole = MENTION.join(clauses)
+    is_eventual, is_existential = bool(words.EVENTUALLY.search(whole)), bool(words.EXISTS.search(whole))
+    parts: list[Part] = []
+    previous, count = None, 0
+    for item in sentence:
+        if isinstance(item, Chain):
+            previous = _statement(item, clauses[count], clauses[count + 1], previous)
+            doubt = previous.doubt or "its sentence says that something exists" * (is_existential and not is_eventual)
+            parts.append(replace(previous, is_eventual=is_eventual, doubt=doubt))
+            count += 1
+        elif isinstance(item, Comment | Boundary):
+            parts.append(item)
+    return parts
+
+
+def _statement(chain: Chain, before: str, after: str, previous: Statement | None) -> Statement:
+    is_listed = not before.strip(" ,")
+    if previous and (words.CONTINUES.fullmatch(before) or (is_listed and chain.display == previous.chain.display)):
+        if previous.supposed is not None and chain.display and not previous.chain.display and is_listed:
+            return Statement(chain)
+        if previous.supposed is not None or previous.doubt != previous.chain.doubt:
+            return replace(previous, chain=chain)
+    stands_alone = chain.display and not chain.is_remark
+    supposed = None
+    if words.SUPPOSES.search(before):
+        supposed = Reach.SECTION
+    elif words.CONDITIONS.search(before):
+        supposed = Reach.SENTENCE if previous and previous.supposed is None else Reach.PARAGRAPH
+    elif words.IMPLIES.match(after) or (words.QUALIFIES.search(before) and not stands_alone):
+        supposed = Reach.SENTENCE
+    is_unclaimed = words.NOT_CLAIMED.search(before) or words.NOT_CLAIMED_AFTER.match(after)
+    doubt = chain.doubt or "the words around it suggest a condition, not a claim" * bool(is_unclaimed)
+    return Statement(
+        chain, supposed, bool(words.JUSTIFIES.search(before)), bool(words.CONCLUDES.search(before)), False, doubt
+    )
