@@ -6,6 +6,7 @@ A single operation on big numbers cannot be interrupted: those are kept short by
 """
 
 import ctypes
+import functools
 import math
 import os
 import sys
@@ -81,7 +82,19 @@ class _Watchdog:
                     return
                 for thread, end in self._ends.items():
                     if time.monotonic() > end + _GRACE and _can_interrupt(sys._current_frames().get(thread)):
-                        ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(OutOfTime))
+                        _interrupt(thread)
+
+
+def _interrupt(thread: int) -> None:
+    _ignore_lost_interruptions()
+    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(OutOfTime))
+
+
+@functools.cache
+def _ignore_lost_interruptions() -> None:
+    """Python prints and drops an exception that lands in a weak reference's callback. The next round repeats it."""
+    report = sys.unraisablehook
+    sys.unraisablehook = lambda lost: None if lost.exc_type is OutOfTime else report(lost)
 
 
 def _can_interrupt(frame: FrameType | None) -> bool:

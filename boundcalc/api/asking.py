@@ -49,4 +49,4 @@ def ask(
         notes=(*answer.notes, *question.notes),
         seconds=time.perf_counter() - start,
     )
-    return Result(completed, question.originals, question.spellings)
+    return Result(completed, seconds, question.originals, question.spellings)

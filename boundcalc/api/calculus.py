@@ -33,7 +33,7 @@ def simplify(formula: Formula, **options: Unpack[Options]) -> Result[Answer]:
         subject = question.formula(formula, drop_order=True)
         question.reading = (subject,)
         regimes = simplification.simplify(subject, question.context_for(subject))
-        return Answer(command="simplify", status="ok", title=("Order",), subject=subject, regimes=regimes)
+        return Answer(command="simplify", status="ok", title=("Shortest form",), subject=subject, regimes=regimes)
 
     return ask("simplify", options, work)
 

@@ -57,7 +57,7 @@ class Question:
     def declare(self, *, unknowns: Names = (), calls: frozenset[str] = frozenset()) -> None:
         """Take in the declared names. Call it again, before reading, to add unknowns or the catalogue's names."""
         const, var, real, integer = (_names(self.options.get(kind, ())) for kind in ("const", "var", "real", "integer"))
-        self._const, self._var, self._unknowns = const, var, _names(unknowns)
+        self.const, self.var, self._unknowns = const, var, _names(unknowns)
         if both := sorted(set(const) & {*var, *self._unknowns}):
             raise InputError(f"{both[0]} cannot be both held fixed and free to move", hint="take it out of --const")
         self.declarations = syntax.Declarations(
@@ -74,7 +74,7 @@ class Question:
     @property
     def moving(self) -> frozenset[Symbol]:
         """The symbols that may not become parameters."""
-        return frozenset(map(self.declarations.symbol, (*self._var, *self._unknowns)))
+        return frozenset(map(self.declarations.symbol, (*self.var, *self._unknowns)))
 
     def read(self, text: str, *, drop_order: bool = False) -> syntax.Reading:
         """A formula or relations. What the reader has to tell, or found declared, is kept for the answer."""
@@ -109,7 +109,7 @@ class Question:
         symbol = self.declarations.symbol
         # Sorted, so that no answer can depend on the order in which the assumptions were given.
         given = tuple(sorted(set(self.relations(self.options.get("assume", ()))), key=syntax.plain))
-        declared = frozenset((*map(symbol, self._const), *self._subscripts, *fixed))
+        declared = frozenset((*map(symbol, self.const), *self._subscripts, *fixed))
         parameters = syntax.default_parameters((*asked, *given), declared, self.moving)
         self.context = Context(given, parameters)
 
@@ -158,6 +158,7 @@ def _contradiction(
         if rest and prover.contradictory(Context(rest, parameters)):
             core = rest
     listed = ", ".join(map(syntax.plain, core))
+    hint: str | None
     if set(defaults) & set(core):
         hint = "n >> 1 is assumed by default; --const n holds n fixed"
     elif any(relation.is_order and relation.symbols & parameters for relation in core):

@@ -10,15 +10,17 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from sympy import Expr, Symbol
 
+from boundcalc import deadline
 from boundcalc.api import expressions
 from boundcalc.derivation import Answer, Regime, Relation, Status
-from boundcalc.errors import Undecided
+from boundcalc.errors import OutOfTime, Undecided
 from boundcalc.syntax import evaluated
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 A = TypeVar("A", bound=Answer, covariant=True)
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, repr=False)
@@ -26,6 +28,7 @@ class Result(Generic[A]):
     """An answer, with the ways to use it. `answer` holds all of it as plain data."""
 
     answer: A
+    timeout: float = deadline.DEFAULT_SECONDS  # for writing out the derivation, which is put off until it is asked for
     originals: Mapping[Symbol, Symbol] = field(default_factory=dict)  # the caller's own SymPy symbols
     spellings: Mapping[str, str] = field(default_factory=dict)  # TeX commands, as the caller wrote them
 
@@ -68,26 +71,26 @@ class Result(Generic[A]):
 
         from boundcalc.render.text import as_text
 
-        text = as_text(self.answer, explain)
+        text = self._written(as_text, explain)
         return text if styled else unstyle(text)
 
     def latex(self, explain: bool = False) -> str:
         from boundcalc.render.latex import as_latex
 
-        return self._respelled(as_latex(self.answer, explain))
+        return self._respelled(self._written(as_latex, explain))
 
     def data(self, explain: bool = False) -> dict[str, object]:
         """The object that `--json` prints."""
         from boundcalc.render.data import as_data
 
-        return as_data(self.answer, explain)
+        return self._written(as_data, explain)
 
     def report(self, path: str | PathLike[str] | None = None, *, fragment: bool = False) -> str:
         """A complete LaTeX document, or its body alone. It is also written to `path`, if one is given."""
         from boundcalc.api.files import write
         from boundcalc.render import report
 
-        text = self._respelled(report.fragment(self.answer) if fragment else report.document(self.answer))
+        text = self._respelled(self._written(report.fragment if fragment else report.document))
         if path is not None:
             write(path, text)
         return text
@@ -95,7 +98,7 @@ class Result(Generic[A]):
     def bibtex(self) -> str:
         from boundcalc.render.report import bibtex
 
-        return bibtex(self.answer)
+        return self._written(bibtex)
 
     def plot(
         self, path: str | PathLike[str] | None = None, *, axes: Iterable[str] = (), fixed: Iterable[str] = ()
@@ -113,6 +116,13 @@ class Result(Generic[A]):
         from boundcalc.render.notebook import as_notebook
 
         return self._respelled(as_notebook(self.answer)) if type(self.answer) is Answer else None
+
+    def _written(self, write: Callable[..., T], *options: bool) -> T:
+        try:
+            with deadline.limit(max(self.timeout, deadline.DEFAULT_SECONDS)):
+                return write(self.answer, *options)
+        except OutOfTime:
+            raise Undecided("out of time while writing out the derivation") from None
 
     def _respelled(self, tex: str) -> str:
         return re.sub(r"\\[A-Za-z]+", lambda command: self.spellings.get(command[0], command[0]), tex)

@@ -24,7 +24,9 @@ def _listed(*names: str, metavar: str, help: str) -> click.Option:
 TIMEOUT = click.Option(
     ["--timeout"], type=float, metavar="SECONDS", help=f"The time limit (usually {DEFAULT_SECONDS:g})."
 )
-RULES = click.Option(["--rules"], multiple=True, type=click.Path(), metavar="DIR", help="A folder of your own rules.")
+RULES = click.Option(
+    ["--rules"], multiple=True, type=click.Path(exists=True), metavar="DIR", help="A folder of your own rules."
+)
 _QUESTION_OPTIONS = (
     _listed("-a", "--assume", metavar="REL", help="An assumption, such as '1 <= k <= d'. Repeatable."),
     _listed("--const", metavar="NAMES", help="Parameters: held fixed, and constants may depend on them."),

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from boundcalc import __version__
+from boundcalc.cli.failures import reported
 
 # name: (module of boundcalc.cli, summary)
 COMMANDS = {
@@ -47,9 +48,11 @@ class _Program(click.Group):
         with formatter.section("Commands"):
             formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
 
-    def invoke(self, ctx: click.Context) -> Any:
-        from boundcalc.cli.failures import reported
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with reported(ctx, as_json=False):  # --help prints from here
+            return super().parse_args(ctx, args)
 
+    def invoke(self, ctx: click.Context) -> Any:
         with reported(ctx, as_json="--json" in ctx.args):
             return super().invoke(ctx)
 

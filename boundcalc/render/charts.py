@@ -4,8 +4,10 @@ import re
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 from matplotlib.mathtext import MathTextParser
 from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
 from sympy import Expr, Symbol
 
 from boundcalc import syntax
@@ -60,7 +62,7 @@ def _curves(answer: Answer, axes: Axes, view: View) -> None:
         axes.plot(x, lower, color=_LOWER, linestyle="--", label="lower bound")
         axes.fill_between(x, lower, upper, color=_UPPER, alpha=0.12, linewidth=0)
         axes.legend(loc="lower right" if np.nanmean(np.diff(np.fmax(upper, lower))) > 0 else "lower left")
-    axes.set_ylabel("bound" if view.base is None else _label(("exponent of ", view.base)))
+    axes.set_ylabel(_height_label(view))
     if view.is_logarithmic(symbol):
         axes.set_yscale("log")
     low, high = axes.get_ylim()
@@ -80,21 +82,20 @@ def _curves(answer: Answer, axes: Axes, view: View) -> None:
 def _phases(answer: Answer, axes: Axes, view: View) -> None:
     (x, y), (_, second) = view.ticks(), view.axes
     regions, terms = _regions(answer, view)
-    handles = []
+    handles: list[Patch | Line2D] = []
     for count in (count for count in range(len(terms)) if (regions == count).mean() > _VISIBLE):
         fill = _FILLS[len(handles) % len(_FILLS)]
         axes.contourf(x, y, regions == count, levels=[0.5, 1.5], colors=[fill])
         handles.append(Patch(color=fill, label=terms[count]))
     heights = _heights(answer, view, [r.lower if r.value is None else r.value for r in answer.regimes])
     if not np.isnan(heights).all():
-        low, high = np.nanquantile(heights, [0.02, 0.98])
+        low, high = np.nanquantile(heights, [0.05, 0.85])
         if high - low > 1e-3:
-            lines = axes.contour(
-                x, y, np.clip(heights.round(4), low, high), levels=6, colors="0.25", linewidths=0.5, linestyles="solid"
-            )
+            levels = [level for level in MaxNLocator(7).tick_values(low, high) if low < level < high]
+            lines = axes.contour(x, y, heights.round(4), levels, colors="0.25", linewidths=0.5, linestyles="solid")
             axes.clabel(lines, fontsize="x-small")
-    lines_show = "value" if view.base is None else _label(("exponent of ", view.base))
-    axes.legend(handles=handles, loc="upper left", bbox_to_anchor=(1.01, 1), title=f"lines: {lines_show}")
+            handles.append(Line2D([], [], color="0.25", linewidth=0.5, label=_height_label(view)))
+    axes.legend(handles=handles, loc="upper left", bbox_to_anchor=(1.01, 1))
     axes.set_ylabel(_axis_label(view, second, "b"))
     if view.is_logarithmic(second):
         axes.set_yscale("log")
@@ -111,6 +112,10 @@ def _regions(answer: Answer, view: View) -> tuple[Grid, list[str]]:
                 number = terms.setdefault(_label((term,)), len(terms))
                 regions = np.where((index == count) & where & (regions < 0), number, regions)
     return regions, list(terms)
+
+
+def _height_label(view: View) -> str:
+    return "value" if view.base is None else _label(("exponent of ", view.base))
 
 
 def _axis_label(view: View, symbol: Symbol, letter: str) -> str:

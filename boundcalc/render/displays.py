@@ -11,6 +11,7 @@ _WIDTHS = {
     **dict.fromkeys((r"\log", r"\exp", r"\min", r"\max", r"\inf", r"\sup", r"\sum", r"\int", r"\binom"), 3.2),
     **dict.fromkeys((r"\sqrt", r"\ll", r"\gg", r"\quad", r"\cdot", r"\infty"), 2.0),
     **dict.fromkeys((r"\operatorname", r"\mathrm", r"\text", r"\left", r"\right", r"\,", "&"), 0.3),
+    r"\qquad": 4.0,
     **dict.fromkeys(("(", ")", ",", "i", "j", "l", "t", "r"), 0.7),
 }
 

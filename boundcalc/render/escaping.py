@@ -5,9 +5,9 @@ import unicodedata
 
 from boundcalc.syntax import RELATION_SIGNS
 
-_SIGNS = {
+_SIGNS: dict[str, str] = {
     **{sign: f"\\{sign}" for sign in "#$%&_{}"},
-    **{sign: f"${command}$" for sign, command in RELATION_SIGNS.items() if sign != "="},
+    **{str(sign): f"${command}$" for sign, command in RELATION_SIGNS.items() if sign != "="},
     "\\": r"\textbackslash{}",
     "^": r"\textasciicircum{}",
     "~": r"\textasciitilde{}",
@@ -15,6 +15,7 @@ _SIGNS = {
     '"': r'\texttt{"}',
     "`": r"\textasciigrave{}",
     "[": "{[}",  # never the optional argument of what stands before it
+    "]": "{]}",
     "*": "$*$",
     "--": "-{}-",
     "-> oo": r"$\to\infty$",
@@ -31,12 +32,13 @@ _ACCENTS = dict(
     zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327", "`'^~=u.\"rHvc", strict=True)
 )
 _TYPESET = frozenset("αβγδεϵζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ–—‘’“”…×·±²³¹§−≤≥≠≪≫≲≳≈≍∞→∈√∑∫∧∨ℓ‖⟨⟩")
-_LONG_WORD = 16  # a longer run without a space may break across lines
+_LONG_WORD = re.compile(r"(\S{20,})")
+_SYLLABLE = re.compile(r".{1,11}?[/(,_*+.]|.{1,12}")  # the pieces of a long word, between which a line may break
 
 
 def escape(text: str) -> str:
-    pieces = re.split(rf"(?<=\S{{{_LONG_WORD}}})(?<=[/(,_*^+.\\])(?=\S)|(\S{{{3 * _LONG_WORD}}})(?=\S)", text)
-    return r"\allowbreak{}".join(_SPECIAL.sub(_spelled, piece) for piece in pieces if piece)
+    runs = (_SYLLABLE.findall(run) if index % 2 else [run] for index, run in enumerate(_LONG_WORD.split(text)))
+    return "".join(r"\allowbreak{}".join(_SPECIAL.sub(_spelled, piece) for piece in pieces) for pieces in runs)
 
 
 def _spelled(match: re.Match[str]) -> str:
@@ -49,7 +51,7 @@ def _spelled(match: re.Match[str]) -> str:
         from pylatexenc.latexencode import unicode_to_latex
 
         return f"{{{unicode_to_latex(sign)}}}"
-    letter, *marks = unicodedata.normalize("NFD", sign)
+    letter, *marks = list(unicodedata.normalize("NFD", sign))
     if letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
         return f"{{\\{_ACCENTS[marks[0]]}{{{letter}}}}}"
     return f"{{[U+{ord(sign):04X}]}}"

@@ -1,5 +1,6 @@
 """An answer as LaTeX for the body of a paper."""
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import singledispatch
 from typing import TypeAlias
@@ -14,6 +15,8 @@ from boundcalc.render.phrases import Part, Phrase
 from boundcalc.syntax import RELATION_SIGNS, chains, latex
 
 _Row: TypeAlias = tuple[Regime, Op, Expr]
+_DISPLAY_END = r"\n\\\]|\n\\end\{align\*\}|\n\\end\{aligned\}\$\}\\\]"
+_STRANDED = re.compile(rf"((?:{_DISPLAY_END})\n)([,.;:]) ?")  # punctuation that belongs inside the display before it
 _DEEPEST_LIST = 3  # LaTeX nests few lists, and each narrows the line
 
 
@@ -26,7 +29,8 @@ def as_latex(answer: Answer, explain: bool = False) -> str:
 
 def sentence(parts: Phrase) -> str:
     """Words and formulas. A formula too wide to stand in a line of text is displayed."""
-    return "".join(map(_part, parts)).strip()
+    text = "".join(map(_part, parts))
+    return _STRANDED.sub(r"\2\1", text).strip()
 
 
 def _part(part: Part) -> str:
@@ -40,10 +44,11 @@ def _part(part: Part) -> str:
 
 
 def display(relations: Sequence[Relation], end: str = "") -> str:
-    """Relations one below the other. A side that continues a chain is not repeated."""
+    """Relations on one line if they fit, or else one below the other. A side that continues a chain is not repeated."""
     runs = phrases.as_typed(relations)
-    if len(runs) == 1 and width(latex(runs[0])) <= LINE:
-        return aligned([("", latex(runs[0]))], end)
+    line = r", \qquad ".join(map(latex, runs))
+    if width(line) <= LINE:
+        return aligned([("", line)], end)
     rows = []
     for chain in runs:
         for index, link in enumerate(chain):
@@ -87,7 +92,7 @@ def argument(answer: Answer, *, cite: bool = False) -> str:
 
 def statement(answer: Answer) -> str:
     """What was established, with all its hypotheses."""
-    return "\n".join(filter(None, (setting(answer), _conclusion(answer))))
+    return "\n".join(filter(None, (setting(answer), sentence(_definition(answer)), _conclusion(answer))))
 
 
 def setting(answer: Answer) -> str:
@@ -102,6 +107,16 @@ def setting(answer: Answer) -> str:
         (f"Assume{' further' * bool(assumed)}: {hypotheses}.",) if hypotheses else (),
     ]
     return "\n".join(sentence(parts) for parts in sentences if parts)
+
+
+def _definition(answer: Answer) -> Phrase:
+    """What the symbol on the left of the result stands for."""
+    if answer.command == "rate" and answer.regimes:
+        what = " ".join(map(str, answer.title)).lower()
+        return "Let ", answer.subject, f" be the {what}, at noise level 1, over a class with ", *answer.reading, "."
+    if answer.command == "solve" and answer.regimes:
+        return "Let ", answer.subject, " be at the threshold where ", *answer.reading, " flips."
+    return ()
 
 
 def _conclusion(answer: Answer) -> str:
@@ -157,6 +172,8 @@ def _cases(answer: Answer, op: Op, rows: Sequence[_Row], end: str) -> str:
 
 
 def subject(answer: Answer) -> str:
+    if answer.subject is None:
+        return ""
     if answer.command == "optimize":
         objective, *chosen = answer.subject.args
         return rf"\{answer.subject.name}_{{{', '.join(map(latex, chosen))}}} \left\{{{latex(objective)}\right\}}"
@@ -165,7 +182,7 @@ def subject(answer: Answer) -> str:
         cut = r"\alpha" if r"\alpha" not in entropy + radius else r"\varepsilon_0"
         integral = rf"\int_{{{cut}}}^{{{radius}}} \sqrt{{\frac{{{entropy}}}{{n}}}}\,\mathrm{{d}}\varepsilon"
         return rf"\inf_{{0 \le {cut} \le {radius}}} \left\{{{cut} + {integral}\right\}}"
-    return "" if answer.subject is None else latex(answer.subject)
+    return latex(answer.subject)
 
 
 def remarks(answer: Answer) -> str:

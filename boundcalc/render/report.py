@@ -1,5 +1,6 @@
 """An answer as a LaTeX document: the statement, its proof and the references."""
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import singledispatch
 
@@ -33,6 +34,7 @@ def report_body(answer: Answer) -> str:
     if answer.status == "undecided" and not answer.regimes:
         blocks = [statement, argument]
     else:
+        argument = re.sub(r"\n(\\\]|\\end\{align\*\})$", r" \\qedhere\n\1", argument)
         proof = argument and f"\\begin{{proof}}\\relax\n{argument}\n\\end{{proof}}"
         blocks = [f"\\begin{{proposition}}\n{statement}\n\\end{{proposition}}", proof]
     return "\n\n".join(filter(None, (blocks[0], latex.remarks(answer), blocks[1])))

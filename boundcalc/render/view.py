@@ -115,7 +115,7 @@ def _candidates(answer: Answer, wishes: Wishes) -> Iterator[View]:
         return _SPARE_VALUES if is_free else (S.One, *(power(base, a) for a in (S.Half, Rational(2), -S.Half)))
 
     for chosen in itertools.product(*map(values, spare)):
-        for direction, *extent in itertools.product((1, -1), *map(spans, axes)):
+        for direction, extent in itertools.product((1, -1), itertools.product(*map(spans, axes))):
             held = fixed | dict(zip(spare, chosen, strict=True))
             yield View(base, direction, parameters, dict(zip(axes, extent, strict=True)), held)
 
