@@ -89,10 +89,14 @@ def from_factors(given: Iterable[Factor]) -> Expr:
             weight *= base if k is S.One else Rational(base.p, base.q) ** k
         elif base is not S.One:
             exponents.setdefault(base, []).append(k)
-    merged = [(base, exponent(add(*found)) if len(found) > 1 else found[0]) for base, found in exponents.items()]
+    merged = [(base, _total_exponent(base, found)) for base, found in exponents.items()]
     if any(k.is_Integer and len(exponents[base]) > 1 and not base.is_Symbol and _opens(base) for base, k in merged):
         return multiply(weight, *(power(base, k) for base, k in merged))
     return _scaled(weight, (_raised(base, k) for base, k in merged if k is not S.Zero)) if weight else S.Zero
+
+
+def _total_exponent(base: Expr, found: list[Expr]) -> Expr:
+    return found[0] if len(found) == 1 else add(*found) if base is E else exponent(add(*found))
 
 
 def _opens(base: Expr) -> bool:
@@ -162,22 +166,28 @@ def exponent(formula: Expr) -> Expr:
     return min((formula, expand(factored), factored), key=_clumsiness)
 
 
-def _clumsiness(formula: Expr) -> tuple[bool, int]:
-    """Fractions within a denominator are worse than length."""
-    sums = (part.base for part in formula.atoms(Pow) if part.base.is_Add and part.exp.is_negative)
-    return any(not weight.is_Integer for part in sums for weight in part.atoms(Rational)), nodes(formula)
+def _clumsiness(formula: Expr) -> tuple[bool, bool, int]:
+    """Worse than length: fractions within a denominator, and a sum of which a term has such a denominator."""
+    sums = [part.base for part in formula.atoms(Pow) if part.base.is_Add and part.exp.is_negative]
+    fractions = any(not weight.is_Integer for part in sums for weight in part.atoms(Rational))
+    return fractions, bool(sums) and formula.is_Add, nodes(formula)
 
 
 def exp(argument: Expr) -> Expr:
     """With exp(c*log(x)) written as x^c."""
     parts, rest = [], []
-    for term in terms(add(argument)):
+    for term in terms(add(*map(_with_logs_outside, terms(argument)))):
         logs = [base for base, k in factors(term) if base.func is sympy.log and k is S.One]
         if len(logs) == 1:
             parts.append(power(logs[0].args[0], divide(term, logs[0])))
         else:
             rest.append(term)
     return multiply(*parts, from_factors([(E, add(*rest))]))
+
+
+def _with_logs_outside(term: Expr) -> Expr:
+    hidden = any(base.is_Add and k is S.One and all(t.has(sympy.log) for t in base.args) for base, k in factors(term))
+    return expand(term) if hidden else term
 
 
 def log(argument: Expr) -> Expr:

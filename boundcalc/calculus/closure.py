@@ -80,19 +80,31 @@ class Closure:
         done = len(self.steps)
         try:
             value = Totals(self.steps).of(self._inner(body, span), span)
+        except Split as split:
+            # An exact closed form may cover both sides of a threshold at once.
+            if all(self.context.is_constant(c) for case in split.cases for c in case):
+                raise
+            try:
+                value = self._from_bounds(body, span, done)
+            except (Split, Irregular):
+                raise split from None
         except Irregular:
-            del self.steps[done:]
-            bounds = enclose(body, span)
-            if bounds.lower is None or bounds.upper is None:
-                raise
-            self.steps += bounds.steps
-            value = bounds.upper
-            if bounds.lower != value and not span.outside(bounds.lower, "~~", value):
-                raise
+            value = self._from_bounds(body, span, done)
         shortener = Shortener(self.context)
         value = shortener.shortest(value)
         self.steps += shortener.steps
         return value
+
+    def _from_bounds(self, body: Expr, span: Span, done: int) -> Expr:
+        bounds = enclose(body, span)
+        if (
+            bounds.lower is None
+            or bounds.upper is None
+            or not (bounds.is_exact or span.outside(bounds.lower, "~~", bounds.upper))
+        ):
+            raise Irregular
+        self.steps[done:] = bounds.steps
+        return bounds.upper
 
     def _inner(self, body: Expr, span: Span) -> Expr:
         """The body with its own sums and integrals closed."""

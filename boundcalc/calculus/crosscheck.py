@@ -10,7 +10,7 @@ from boundcalc.derivation import Context, Relation
 from boundcalc.errors import Undecided
 from boundcalc.prover import holds
 
-_PATHS = 6
+_PATHS = 12
 _COSTLY_PATHS = 2
 
 
@@ -29,6 +29,9 @@ def crosscheck(truth: Quantity, value: Expr, context: Context, symbols: Iterable
     """Raise Undecided if `value` drifts away from the truth along a path on which both can be evaluated."""
     cheap = isinstance(truth, Expr) and not truth.has(Sum, Integral)
     names = value.free_symbols.union(symbols, truth.free_symbols if isinstance(truth, Expr) else ())
-    for path in islice(paths(names, context), _PATHS if cheap else _COSTLY_PATHS):
-        if path.meets(truth, "~~", value) is False:
-            raise Undecided("the answer that was found fails a numerical check")
+    sample = list(islice(paths(names, context), _PATHS))
+    if not cheap:  # a few only, and those on which the most happens
+        sample = sorted(sample, key=lambda path: -path.moving)[: 2 * _COSTLY_PATHS]
+    verdicts = (verdict for path in sample if (verdict := path.meets(truth, "~~", value)) is not None)
+    if not all(islice(verdicts, _PATHS if cheap else _COSTLY_PATHS)):
+        raise Undecided("the answer that was found fails a numerical check")

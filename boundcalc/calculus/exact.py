@@ -13,9 +13,11 @@ from boundcalc.calculus.algebra import (
     derivative,
     divide,
     expand,
+    extremum,
     factors,
     multiply,
     negate,
+    nodes,
     power,
     subtract,
     symbols,
@@ -176,6 +178,7 @@ def _closed(f: Expr, span: Span) -> Enclosure:
             raise Irregular
         partial, offset = partial_sum(f, span)
         value = add(_limit(partial, span.high, span), offset)
+        value = min((value, expand(value)), key=nodes)
         says: tuple[str | Expr, ...] = ("The partial sums have a closed form:",)
     else:
         primitive = antiderivative(f, span)
@@ -310,4 +313,7 @@ def _binomial_tail(f: Expr, span: Span) -> Enclosure:
     if not (span.outside(span.high, ">=", S.One) and span.outside(span.low, ">=", S.Zero)):
         raise Irregular
     upper = power(divide(multiply(sympy.E, top), span.high), span.high)
-    return _shown(f, span, span.at(f, span.high), upper, "By its last term, and by the binomial theorem,")
+    lower = span.at(f, span.high)
+    if span.low == 0:
+        lower = extremum(Max, *(power(base, span.high) for base in (divide(top, span.high), sympy.Integer(2))))
+    return _shown(f, span, lower, upper, "By its last term, and by the binomial theorem,")

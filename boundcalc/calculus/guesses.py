@@ -11,6 +11,7 @@ from boundcalc.calculus.algebra import (
     Factor,
     add,
     coefficient,
+    collected,
     divide,
     expand,
     exponent,
@@ -33,6 +34,7 @@ from boundcalc.derivation import Context
 
 _MAX_CHOICES = 32
 _COUNTS = (sympy.factorial, sympy.binomial)
+_OPAQUE = (*_COUNTS, sympy.Abs, sympy.floor, sympy.ceiling)
 
 
 @lru_cache(maxsize=8192)
@@ -42,7 +44,11 @@ def cost(formula: Expr, parameters: frozenset[sympy.Symbol]) -> tuple[int, int, 
         return int(formula.is_Symbol and formula not in parameters), 0, nodes(formula)
     mentions, differences, size = map(sum, zip(*(cost(part, parameters) for part in formula.args), strict=True))
     hidden = formula.func is sympy.log and formula.has(*_COUNTS)  # log(binomial(d, k)) does not show its order
-    return mentions + 2 * hidden, differences + (formula.is_Add and is_difference(formula)), size + 1
+    return (
+        mentions + 2 * hidden,
+        differences + (formula.is_Add and is_difference(formula)),
+        size + (3 if formula.func in _OPAQUE else 1),
+    )
 
 
 def is_difference(formula: Expr) -> bool:
@@ -118,8 +124,13 @@ def for_product(formula: Expr, context: Context) -> Iterator[Expr]:
         yield from (multiply(rest, *choice) for choice in islice(choices, _MAX_CHOICES))
     for base, k in branching:
         yield _pushed_into(base, k, divide(formula, power(base, k)))
-    if any(base.is_Add and is_difference(base) for base, _ in varying):
-        yield expand(formula)
+    for base, k in varying:
+        if base.is_Add and is_difference(base) and context.is_constant(k):  # b*(1 - a/b) is b - a
+            below = from_factors((b, -j) for term in base.args for b, j in factors(term) if j.is_negative)
+            yield multiply(
+                divide(formula, power(base, k)), power(expand(multiply(base, below)), k), spread(below, negate(k))
+            )
+            yield expand(formula)
     for base, k in found:  # a product of logs under one root
         if base.is_Mul:
             yield multiply(divide(formula, power(base, k)), spread(base, k))
@@ -138,11 +149,11 @@ def for_log(argument: Expr, context: Context) -> Iterator[Expr]:
     for chosen in islice((c for size in range(len(found)) for c in combinations(found, size + 1)), _MAX_CHOICES):
         for inside in _rescaled(chosen, context):
             yield from (log(inside), log(multiply(E, inside)), log(add(S.One, inside)))
+    if not all(context.is_constant(k) for _, k in found):
+        yield with_logs_joined(add(*(multiply(k, log(base)) for base, k in found)))
     for base, k in found:
         others = log(divide(argument, from_factors([(base, k)])))
-        if not context.is_constant(k):
-            yield add(multiply(k, log(base)), others)
-        elif base.func is sympy.factorial:
+        if base.func is sympy.factorial:
             x = base.args[0]
             yield from (add(multiply(k, x, log(inside)), others) for inside in (x, multiply(E, x)))
         elif base.func is sympy.binomial:
@@ -174,16 +185,20 @@ def for_function(formula: Expr, context: Context) -> Iterator[Expr]:
             yield from (power(x, k) for k in (formula.args[1], subtract(x, formula.args[1])) if context.is_constant(k))
 
 
+def by_definitions(formula: Expr, context: Context) -> Expr:
+    """An equal formula, through the assumptions of the form `k = sqrt(n)` on its variables."""
+    given = {r.left: collected(r.right) for r in context.assumptions if r.op == "=" and r.left.is_Symbol}
+    definitions = {s: value for s, value in given.items() if s not in symbols(value) | context.parameters}
+    for _ in definitions:
+        formula = substitute(formula, definitions)
+    return formula
+
+
 def by_assumptions(formula: Expr, context: Context) -> Iterator[Expr]:
     """With a symbol replaced by what an assumption says is of its order."""
     for given in context.assumptions:
         if given.op in ("=", "~~") and not context.is_constant(given):
-            ratio = divide(substitute(given.left, {}), substitute(given.right, {})) if given.right != 0 else S.One
+            ratio = divide(collected(given.left), collected(given.right)) if given.right != 0 else S.One
             for base, k in factors(ratio):
                 if base.is_Symbol and base in symbols(formula) and context.is_constant(k):
                     yield substitute(formula, {base: divide(base, power(ratio, divide(S.One, k)))})
-
-
-def expanded(formula: Expr) -> Iterator[Expr]:
-    if (result := expand(formula)) != formula:
-        yield result

@@ -73,6 +73,9 @@ def _product(formula: Expr) -> Expr:
 def _power(base: Expr, k: Expr) -> Expr:
     if base is E and k != 1:
         return from_factors([(E, _arranged(k))])
+    weight, rest = coefficient(k)
+    if base.is_Integer and weight.is_Integer and 1 < abs(weight) <= _MAX_INNER_POWER and rest != 1:
+        base, k = base ** abs(weight), divide(k, abs(weight))  # 4^n
     return _arranged(base) if k == 1 else Pow(_arranged(base), _arranged(k), evaluate=False)
 
 
@@ -81,11 +84,7 @@ def _under_root(k: Expr, given: list[Factor]) -> tuple[Expr, list[Factor]]:
     if k.is_Integer:
         return k, []
     ratios = {factor: exponent(divide(factor[1], k)) for factor in given if not factor[1].is_Integer}
-    group = [
-        factor
-        for factor, ratio in ratios.items()
-        if ratio.is_Integer and abs(ratio) <= _MAX_INNER_POWER and factor[0] is not E
-    ]
+    group = [factor for factor, ratio in ratios.items() if ratio.is_Integer and abs(ratio) <= _MAX_INNER_POWER]
     backwards = _is_negative(k) or any(term.is_Rational and term < 0 for term in terms(k))
     upside_down = backwards and any(ratios[factor] < 0 for factor in group)
     return negate(k) if upside_down else k, group

@@ -10,7 +10,7 @@ from boundcalc import deadline
 from boundcalc.calculus import conditions
 from boundcalc.calculus.algebra import collected
 from boundcalc.calculus.crosscheck import proves
-from boundcalc.derivation import Context, Regime, Relation, Sentence, Step
+from boundcalc.derivation import Context, Regime, Relation, Step
 
 
 def merge(regimes: Iterable[Regime], context: Context) -> tuple[Regime, ...]:
@@ -96,9 +96,9 @@ def _steps(first: Regime, second: Regime, kept: Regime) -> tuple[Step, ...]:
         if regime.value is not None and kept.value is not None and regime.value != kept.value:
             steps += (Step(("Here the two formulas agree.",), (Relation(regime.value, "~~", kept.value),)),)
         if steps:
-            cases.append(Step(_case(regime.when), substeps=steps))
+            cases.append(as_case(regime.when, steps))
     return (*first.steps[:shared], *cases)
 
 
-def _case(when: conditions.When) -> Sentence:
-    return ("Suppose that ", *[part for condition in when for part in (" and ", condition)][1:], ".")
+def as_case(when: conditions.When, steps: tuple[Step, ...]) -> Step:
+    return Step(("Suppose that ", *[part for c in when for part in (" and ", c)][1:], "."), substeps=steps)

@@ -17,10 +17,12 @@ from boundcalc import deadline
 # The values of the symbols. Evaluation adds those of the subformulas that it meets.
 Point = dict[Expr, arb]
 
-_RELIABLE_BITS = 12
+_RELIABLE_BITS = 2
+_QUADRATURE_ERROR = arb(1, 1 / 32)
 _MAX_NODES = 400
 _STRAIGHT = 0.2  # a cell whose midpoint is this close to the chord, in units of log, is not refined
 _NEGLIGIBLE = 6  # in units of log: a cell this far below the heaviest one is not refined
+_FEW = 1000
 _END_TERMS = 3  # terms that are added one by one at each end of a long sum
 
 _OPERATIONS: Mapping[type, Callable[..., arb]] = {
@@ -84,6 +86,8 @@ def _total(formula: Sum | Integral, point: Point) -> arb:
 
     if isinstance(formula, Integral):
         return _integrate(term, low, high, reach)
+    if any(abs(end) < _FEW and not end.contains_integer() for end in (low, high)):
+        raise ArithmeticError  # the limits of a sum are whole numbers
     if high - low < 4 * _END_TERMS:
         return sum((term(low + step) for step in range(4 * _END_TERMS) if not low + step > high), arb(0))
     ends = [end + way * step for end, way in ((low, 1), (high, -1)) if end.is_finite() for step in range(_END_TERMS)]
@@ -120,7 +124,11 @@ def _integrate(function: Callable[[arb], arb], low: arb, high: arb, reach: float
         heights = {u: _height(values[u], peak) for u in sorted(values)}
         cells = [(u, v) for u, v in _weighty_cells(heights) if u not in straight]
         if not cells:
-            return peak * sum(_area(v - u, heights[u], heights[v]) for u, v in pairwise(heights))
+            nodes = list(heights)
+            top = max(nodes, key=lambda u: heights[u] == 0)
+            if not all(heights[u] > -_NEGLIGIBLE for u in nodes[max(nodes.index(top) - 1, 0) :][:3]):
+                raise ArithmeticError  # a peak too narrow for the grid
+            return _QUADRATURE_ERROR * peak * sum(_area(v - u, heights[u], heights[v]) for u, v in pairwise(heights))
         for u, v in cells:
             add_node(middle := (u + v) / 2)
             if v - u < 0.5 and isnan(heights[u] + heights[v]):
@@ -133,7 +141,7 @@ def _height(value: arb, peak: arb) -> float:
     """log(value/peak); not a number where the value is unknown and may matter."""
     if not _is_reliable(value):
         return -inf if value * 10**9 < peak else nan
-    return float((value / peak).log()) if value > 0 else -inf
+    return float((value.mid() / peak.mid()).log()) if value > 0 else -inf
 
 
 def _weighty_cells(heights: Mapping[float, float]) -> list[tuple[float, float]]:

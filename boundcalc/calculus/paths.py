@@ -9,40 +9,43 @@ import random
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from flint import arb, ctx
-from sympy import Expr, S, Symbol
+from sympy import Expr, Mul, Pow, S, Symbol
 
 from boundcalc import deadline
+from boundcalc.calculus.algebra import collected, divide, factors, power, symbols
 from boundcalc.calculus.numeric import Point, evaluate
 from boundcalc.derivation import Context, Op, Relation
+from boundcalc.syntax.nodes import node
 
 Quantity = Expr | Callable[[Point], arb]
 
 # Ladders of (log(t), bits). The far one shows even loglog factors; the near one serves exponentials and cancellation.
 _LADDERS = (((10**3, 128), (10**6, 128), (10**12, 128)), ((20, 640), (60, 640), (180, 2048), (900, 8192)))
 _DRIFT = 1.35  # a ratio that grows by this factor on every rung is unbounded
-_ATTEMPTS = 16
-_DRAWS = 12
+_ATTEMPTS = 24
+_DRAWS = 10
+_SOLO_PATHS = 6
 
 _NUMBERS = (0.125, 0.25, 0.5, 0.75, 1, 1, 1.25, 1.5, 2, 2, 2.5, 3, 4, 6, 30)
-_POWERS = (-2, -1, -0.5, 0, 0, 0.5, 1, 1, 1.5, 2)
-_LOG_POWERS = (0, 0, 0, 0, 1, -1, 2)
+_GROWTHS = ((1, 0), (-1, 0), (0.5, 0), (-0.5, 0), (2, 0), (-2, 0), (1, -1), (-1, 1), (0, 1), (0, -1))  # of t and log(t)
 
 
 @dataclass(frozen=True)
 class _Course:
-    """anchor * coefficient * t^power * log(t)^log_power, where the anchor is a formula in earlier symbols."""
+    """anchor * coefficient * t^power * log(t)^log_power * (1 + gap/log(t)), for an anchor in earlier symbols."""
 
     anchor: Expr
     coefficient: float
     power: float = 0
     log_power: int = 0
+    gap: int = 0
 
     def at(self, log_t: int, point: Point) -> arb:
         growth = arb(self.power * log_t).exp() * arb(log_t) ** self.log_power
-        return evaluate(self.anchor, point) * self.coefficient * growth
+        return evaluate(self.anchor, point) * self.coefficient * growth * (1 + arb(self.gap) / log_t)
 
 
 @dataclass
@@ -51,6 +54,11 @@ class Path:
 
     courses: dict[Symbol, _Course] = field(default_factory=dict)
     _points: dict[int, Point] = field(default_factory=dict)
+
+    @property
+    def moving(self) -> int:
+        """How many symbols move like a power of t."""
+        return sum(course.power != 0 for course in self.courses.values())
 
     def extended(self, symbol: Symbol, course: _Course) -> Path:
         return Path({**self.courses, symbol: course}, {log_t: dict(point) for log_t, point in self._points.items()})
@@ -100,49 +108,72 @@ def _fails(before: tuple[arb, arb], op: Op, after: tuple[arb, arb]) -> bool:
     if not (before[0] > 0 and before[1] > 0):
         return False
     growth = a / b * before[1] / before[0]
-    return bool(growth > _DRIFT if op == "<~" else growth * _DRIFT > 1)
+    return bool(growth > _DRIFT and a > b if op == "<~" else growth * _DRIFT > 1)
 
 
 class _Sampler:
     """The paths of one context, drawn as they are asked for."""
 
-    def __init__(self, symbols: frozenset[Symbol], context: Context) -> None:
+    def __init__(self, names: frozenset[Symbol], context: Context) -> None:
         self._context = context
-        self._order = sorted(symbols, key=lambda symbol: (symbol not in context.parameters, symbol.name))
+        self._order = sorted(names, key=lambda symbol: symbol.name)
         self._drawn: dict[int, Path | None] = {}
 
     def __iter__(self) -> Iterator[Path]:
         for seed in range(_ATTEMPTS):
             if seed not in self._drawn:
-                self._drawn[seed] = self._draw(random.Random(seed))
+                self._drawn[seed] = self._draw(seed)
             if path := self._drawn[seed]:
                 yield path
 
-    def _draw(self, rng: random.Random) -> Path | None:
+    def _draw(self, seed: int) -> Path | None:
+        """On the first path all variables move if they can, on the next none, then one at a time; then any."""
         deadline.check()
-        path = Path()
+        rng, path = random.Random(seed), Path()
+        variables = [symbol for symbol in self._order if symbol not in self._context.parameters]
+        plans = [variables, [], *([symbol] for symbol in variables[:_SOLO_PATHS])]
         for symbol in sorted(self._order, key=lambda symbol: (symbol not in self._context.parameters, rng.random())):
             known = {*path.courses, symbol}
             due = [r for r in self._context.assumptions if symbol in _symbols(r) and _symbols(r) <= known]
-            for _ in range(_DRAWS):
-                longer = path.extended(symbol, self._course(symbol, due, rng))
-                if all(longer.meets(r.left, r.op, r.right) for r in due):
-                    path = longer
-                    break
-            else:
+            planned = [symbol in plans[seed]] * (_DRAWS // 2) if seed < len(plans) else []
+            moves = chain(planned, (rng.random() < 0.5 for _ in range(_DRAWS)))
+            longer = (path.extended(symbol, self._course(symbol, due, rng, moves=move)) for move in moves)
+            found = next((p for p in longer if all(p.meets(r.left, r.op, r.right) for r in due)), None)
+            if found is None:
                 return None
+            path = found
         return path
 
-    def _course(self, symbol: Symbol, due: list[Relation], rng: random.Random) -> _Course:
-        """Often on or near a bound that an assumption gives: that is where claims fail."""
-        bounds = [r for given in due for r in (given, given.mirrored()) if r.left == symbol not in r.right.free_symbols]
-        if equal := [r.right for r in bounds if r.op in ("=", "~~")]:
+    def _course(self, symbol: Symbol, due: list[Relation], rng: random.Random, *, moves: bool) -> _Course:
+        """Often constant, or next to a bound that an assumption gives: that is where claims fail."""
+        bounds = [(r.op, bound) for r in due if (bound := _bound(r, symbol)) is not None]
+        if equal := [bound for op, bound in bounds if op in ("=", "~~")]:
             return _Course(equal[0], 1)
-        anchor = rng.choice([S.One, *(r.right for r in bounds if r.right != 0)])
+        anchor = rng.choice([S.One, *(bound for _, bound in bounds)])
         size = rng.choice(_NUMBERS) * (1 if symbol.is_nonnegative else rng.choice((1, -1)))
         if symbol in self._context.parameters:
             return _Course(anchor, size)
-        return _Course(anchor, rng.choice((1, size)), rng.choice(_POWERS), rng.choice(_LOG_POWERS))
+        if moves:
+            return _Course(anchor, size, *rng.choice(_GROWTHS))
+        if bounds and rng.random() < 0.6:
+            return _Course(rng.choice(bounds)[1], 1, gap=rng.choice((1, -1)))
+        return _Course(anchor, size)
+
+
+@lru_cache(maxsize=1024)
+def _bound(relation: Relation, symbol: Symbol) -> Expr | None:
+    """The value at which the two sides are equal, if the symbol stands alone or as a plain power."""
+    for left, right in ((relation.left, relation.right), (relation.right, relation.left)):
+        if right == 0 or symbol in symbols(right):
+            continue
+        k = dict(factors(left := collected(left))).get(symbol)
+        if k is not None and symbol not in symbols(k) | symbols(rest := divide(left, power(symbol, k))):
+            return (
+                right
+                if left == symbol
+                else node(Pow, node(Mul, right, node(Pow, rest, S.NegativeOne)), divide(S.One, k))
+            )
+    return None
 
 
 _sampler = lru_cache(maxsize=256)(_Sampler)
@@ -153,6 +184,6 @@ def _symbols(relation: Relation) -> frozenset[Symbol]:
     return relation.symbols
 
 
-def paths(symbols: Iterable[Symbol], context: Context) -> Iterable[Path]:
+def paths(names: Iterable[Symbol], context: Context) -> Iterable[Path]:
     """Paths for these symbols and those of the assumptions. There may be none, if the assumptions are hard to meet."""
-    return _sampler(frozenset(symbols).union(*map(_symbols, context.assumptions)), context)
+    return _sampler(frozenset(names).union(*map(_symbols, context.assumptions)), context)

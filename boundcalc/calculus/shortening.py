@@ -16,6 +16,7 @@ from boundcalc.calculus.algebra import (
     add,
     coefficient,
     collected,
+    expand,
     extremum,
     factors,
     from_factors,
@@ -49,13 +50,20 @@ class Shortener:
         self._depth = depth
         self._symbols: frozenset[sympy.Symbol] = frozenset()
         self._known: dict[Expr, Expr] = {}
+        self._unrecorded: set[Expr] = set()
 
     def shortest(self, formula: Expr) -> Expr:
         """For a formula without sums or integrals."""
         formula = collected(formula)
         self._symbols |= symbols(formula)
+        if formula.is_Add and not self._is_positive(formula) and self._seems(formula, "<=", S.Zero):
+            return negate(self.shortest(negate(formula)))
+        defined = guesses.by_definitions(formula, self.context)
+        if defined != formula and self._cost(self._explore(defined))[0] <= self._cost(formula)[0]:
+            self._record(formula, defined, ("By the definitions among the assumptions,",))
+            formula = defined
         result = self._shorten(formula)
-        return self._best(result, guesses.by_assumptions(result, self.context), "By the assumptions,")
+        return self._best(result, guesses.by_assumptions(result, self.context), "By the assumptions,", raw=True)
 
     def _shorten(self, formula: Expr) -> Expr:
         if formula not in self._known:
@@ -63,6 +71,11 @@ class Shortener:
             self._known[formula] = formula  # a guess may lead back to it
             result = self._known[formula] = self._shorter(formula)
             self._known[result] = result
+            if self._depth and result != formula:
+                self._unrecorded.add(formula)
+        elif formula in self._unrecorded and not self._depth:
+            self._unrecorded.remove(formula)
+            self._record(formula, self._known[formula], ("Up to constants,",))
         return self._known[formula]
 
     def _shorter(self, formula: Expr) -> Expr:
@@ -76,7 +89,7 @@ class Shortener:
             return self._product(formula)
         if formula.func is sympy.log:
             return self._best(formula, self._for_log(formula), "Within the logarithm only the order matters:")
-        return self._best(formula, [S.One, *guesses.for_function(formula, self.context)], "Up to constants,")
+        return self._best(formula, [S.One, *guesses.for_function(formula, self.context)], "Up to constants,", raw=True)
 
     # Guessing and certifying
 
@@ -87,7 +100,7 @@ class Shortener:
         return is_evidently_positive(formula) or self._seems(formula, ">=", S.Zero)
 
     def _certified(self, old: Expr, new: Expr, *says: str | Expr) -> bool:
-        proved = holds(Relation(old, "~~", new), self.context)
+        proved = holds(Relation(old, "~~", new), self.context, quick=self._depth > 1)
         if proved:
             self._record(old, new, says)
         return proved
@@ -143,7 +156,7 @@ class Shortener:
             if symbols(whole) <= self.context.parameters:
                 parts.append(self._constant(whole))
             elif not symbols(k) <= self.context.parameters:
-                parts.append(whole)
+                parts.append(self._without_offset(base, k))
             elif k.is_Integer and (opposite := self._opposite(base)) is not None:
                 parts += [power(S.NegativeOne, k), power(self._shorten(opposite), k)]
             else:
@@ -158,6 +171,12 @@ class Shortener:
             result = self._best(result, [S.One, *(g for g in found if g.func not in (Add, Min, Max))], "Here")
             result = self._best(result, [g for g in found if g.func in (Add, Min, Max)], "Here", raw=True)
         return result
+
+    def _without_offset(self, base: Expr, k: Expr) -> Expr:
+        """2^(j + 1) has the order of 2^j."""
+        if self.context.is_constant(base) and is_evidently_positive(base):
+            k = add(*(term for term in terms(k) if not self.context.is_constant(term)))
+        return from_factors([(base, k)])
 
     def _opposite(self, base: Expr) -> Expr | None:
         """Minus a log or a difference that seems to be negative: log(1/delta) for log(delta)."""
@@ -174,16 +193,10 @@ class Shortener:
     # Sums, minima and maxima
 
     def _comparison(self, formula: Expr) -> Expr:
-        if (pruned := self._pruned(formula)) != formula:
-            return self._shorten(pruned)
-        if (
-            formula.is_Add
-            and (joined := guesses.with_logs_joined(formula)) != formula
-            and guesses.is_difference(formula)
-        ):
-            return self._shorten(joined)
         if formula.is_Add and not all(map(self._is_positive, terms(formula))):
             return self._difference(formula)
+        if (pruned := self._pruned(formula)) != formula:
+            return self._shorten(pruned)
         changed = rebuild(formula, map(self._shorten, formula.args))
         if changed != formula:
             signed = formula.is_Add and not is_evidently_positive(formula)
@@ -226,14 +239,25 @@ class Shortener:
                 raise Split(case.when for case in found)
 
     def _difference(self, formula: Expr) -> Expr:
-        result = self._best(formula, [S.One, *guesses.expanded(formula)], "Multiplying out,", raw=True)
-        if result == formula or guesses.is_difference(result):
-            result = self._by_series(result, "The leading terms cancel. By Taylor expansion,")
+        joined = guesses.with_logs_joined(formula)
+        if not joined.is_Add:
+            return self._shorten(joined)
+        if (result := self._by_series(formula, "Expand, and keep the leading terms that do not cancel:")) != formula:
+            return result
+        if (pruned := self._pruned(formula)) != formula:
+            return self._shorten(pruned)
+        content = min(abs(coefficient(term)[0]) for term in terms(formula))
+        regrouped = [
+            add(multiply(1 / content, formula)),
+            expand(formula),
+            joined,
+            *list(guesses.factored(formula))[-1:],
+        ]
+        result = min((formula, *regrouped), key=self._cost)
         if result == formula:
-            content = min(abs(coefficient(term)[0]) for term in terms(formula))
-            plain = add(multiply(1 / content, formula))
-            result = self._best(formula, [plain, *guesses.factored(formula)], "Collecting terms,", raw=True)
-        return result
+            return self._best(formula, [S.One], "Here")
+        self._record(formula, result, ("Collecting terms,",))
+        return self._shorten(result)
 
     # Series and logs
 

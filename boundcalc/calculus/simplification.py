@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 
-from sympy import Expr, Integral, S, Sum
+from sympy import Expr, Integral, Max, Min, S, Sum
 
-from boundcalc.calculus.algebra import collected
-from boundcalc.calculus.crosscheck import crosscheck
+from boundcalc.calculus.algebra import collected, extremum, factors
+from boundcalc.calculus.crosscheck import crosscheck, proves
 from boundcalc.calculus.layout import tidy
+from boundcalc.calculus.merging import as_case
 from boundcalc.calculus.regimes import by_regime, merge
 from boundcalc.calculus.shortening import Shortener
 from boundcalc.calculus.span import with_whole_limits
-from boundcalc.derivation import Context, Regime, Step
+from boundcalc.derivation import Context, Regime, Relation, Step
 from boundcalc.errors import Undecided
 
 
@@ -25,10 +26,26 @@ def simplify(formula: Expr, context: Context) -> tuple[Regime, ...]:
         shortener = Shortener(regime, splits=True)
         value = shortener.shortest(closed)
         crosscheck(formula, value, regime)
-        yield Regime(value=tidy(value), steps=(*steps, *shortener.steps))
+        says = "Constant factors do not count, and nothing else can be dropped:"
+        steps += shortener.steps or [Step((says,), (Relation(tidy(closed), "~~", tidy(value)),))] * (not steps)
+        yield Regime(value=tidy(value), steps=tuple(steps))
 
     context = with_whole_limits(formula, context)
-    return merge(by_regime(compute, context), context)
+    return _as_one(merge(by_regime(compute, context), context), context)
+
+
+def _as_one(regimes: tuple[Regime, ...], context: Context) -> tuple[Regime, ...]:
+    """Two powers of the variables, each on one side of a threshold, are their minimum or their maximum."""
+    values = [collected(regime.value) for regime in regimes]
+    if len(regimes) != 2 or all(map(context.is_constant, regimes[0].when)):
+        return regimes
+    if all(base.is_Symbol and context.is_constant(k) for value in values for base, k in factors(value)):
+        for joined in (extremum(Min, *values), extremum(Max, *values)):
+            if all(proves(Relation(r.value, "~~", joined), context.assuming(*r.when)) for r in regimes):
+                return (
+                    Regime(value=shortest(joined, context), steps=tuple(as_case(r.when, r.steps) for r in regimes)),
+                )
+    return regimes
 
 
 def _closed(formula: Expr, context: Context) -> tuple[Expr, list[Step]]:

@@ -54,7 +54,7 @@ class Expansion:
         return algebra.total(self._monomial(monomial).scaled(c) for monomial, c in term.items)
 
     def _monomial(self, monomial: Monomial) -> Term:
-        growing = [(atom, k) for atom, k in monomial.powers if atom.kind in ("exp", "factorial", "binomial")]
+        growing = [(atom, k) for atom, k in monomial.powers if atom.kind in ("exp", "power", "factorial", "binomial")]
         parts = [self._power(self._atom(atom), k) for atom, k in monomial.powers if (atom, k) not in growing]
         exponential = self._exp(algebra.total(self._log_of_atom(atom).scaled(k) for atom, k in growing))
         return reduce(algebra.distribute, parts, exponential)
@@ -62,6 +62,8 @@ class Expansion:
     def _atom(self, atom: Atom) -> Term:
         match atom.kind:
             case "sum":
+                return self._term(atom.inner[0])
+            case "floor":
                 return self._term(atom.inner[0])
             case "log":
                 return self._log_of_atom(atom.args[0])
@@ -76,6 +78,8 @@ class Expansion:
         match atom.kind:
             case "exp":
                 return self._term(atom.inner[0])
+            case "power":
+                return algebra.distribute(self._term(atom.inner[1]), self._log(self._term(atom.inner[0])))
             case "factorial":
                 return self._stirling(atom.inner[0])
             case "binomial":

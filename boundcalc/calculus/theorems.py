@@ -27,6 +27,7 @@ from boundcalc.calculus.algebra import (
     exponent,
     extremum,
     factors,
+    from_factors,
     log,
     multiply,
     power,
@@ -79,10 +80,15 @@ class Theorems:
         if signs == {0}:
             return self._on_log_scale(mass, span)
         if len(signs) == 1:
-            end, how = (span.high, "grows") if signs == {1} else (span.low, "decays")
+            end = span.high if signs == {1} else span.low
             outcome = ("it diverges at ", end) if is_open(end) else ("the block next to ", end, " dominates")
             self._say(
-                "The mass ", mass, f" of a dyadic block {how} geometrically with ", span.x, ", so ", *outcome, "."
+                *_block(mass, span),
+                ". That ",
+                "grows" if signs == {1} else "decays",
+                " geometrically, so ",
+                *outcome,
+                ".",
             )
             return S.Infinity if is_open(end) else span.at(mass, end)
         return self._in_two_pieces(g, span)
@@ -105,10 +111,11 @@ class Theorems:
 
     def _on_log_scale(self, mass: Expr, span: Span) -> Expr:
         """Every dyadic block has about the same mass, so the blocks are counted: hence the extra log."""
-        mass = _with_plain_logs(mass, span)
+        level = (f for f in factors(mass) if f[0] != span.x or sign(f[1], span.context))
+        mass = _with_plain_logs(from_factors(level), span)
         logs = sorted((a for a in mass.atoms(sympy.log) if span.varies(a) and span.monomial(a.args[0])), key=str)
         if not span.varies(mass):
-            self._say("Every dyadic block has mass of order ", mass, ", so the number of blocks counts.")
+            self._say(*_block(mass, span), ". That is the same for each block, so count the blocks.")
             endless = is_open(span.low) or is_open(span.high)
             return S.Infinity if endless else multiply(mass, log(multiply(E, divide(span.high, span.low))))
         scale = next((a for a in logs if span.throughout(a, ">~", S.One)), None)
@@ -126,7 +133,7 @@ class Theorems:
             raise Irregular
         ends = [S.Infinity if is_open(end) else span.at(scale, end) for end in (span.low, span.high)]
         low, high = ends[:: sign(q, span.context)]
-        self._say("The exponent is -1, so sum over the dyadic blocks, numbered by ", Relation(u, "=", tidy(scale)), ".")
+        self._say(*_block(mass, span), ". Sum over the blocks, numbered by ", Relation(u, "=", tidy(scale)), ".")
         return self._total(body, Span(u, low, high, True, span.context))
 
     # Exponentials
@@ -134,18 +141,18 @@ class Theorems:
     def _exponential(self, shape: Shape, parts: list[tuple[int, Expr]], span: Span) -> Expr:
         g = shape.regular
         indices(g, span)
-        if len({way for way, _ in parts}) > 1:
+        if len({way for way, _ in parts}) > 1 or (shape.is_rough and parts[0][0] > 0):
             raise Irregular
         up, size = parts[0][0] > 0, add(*(part for _, part in parts))
         near, far = (span.low, span.high)[:: (way := direction(size, span))]
         start = S.Zero if is_open(near) else span.at(size, near)
-        steep = shape.ceiling is None and not is_open(near) and _is_steep(size, way, span)
+        steep = shape.ceiling is None and not shape.is_rough and not is_open(near) and _is_steep(size, way, span)
         if steep and span.outside(start, ">~", S.One):
             return self._at_end(shape, size, far if up else near, span)
         if not (is_open(near) or span.outside(start, "<~", S.One)):
             if not steep:
                 raise Irregular
-            if not at_most(start, S.One, span.context):
+            if not at_most(_without_constants(start, span), S.One, span.context):
                 return self._at_end(shape, size, far if up else near, span)
         if up and (is_open(far) or shape.ceiling is not None):
             return self._at_end(shape, size, far, span)
@@ -180,8 +187,7 @@ class Theorems:
     def _cut_off(self, g: Expr, size: Expr, way: int, span: Span) -> Expr:
         """D(g) over the part of the range on which `size` is bounded."""
         if found := span.monomial(size):
-            varying = [factor for factor in factors(found[0]) if not span.context.is_constant(multiply(*factor))]
-            point = power(multiply(*(power(*factor) for factor in varying)), divide(S.NegativeOne, found[1]))
+            point = power(_without_constants(found[0], span), divide(S.NegativeOne, found[1]))
         else:
             points = (point for point in level_points(size, span) if crosses_at(size, point, way, span))
             if (point := next(points, None)) is None:
@@ -201,6 +207,16 @@ def scaled(constant: Expr, value: Expr, span: Span) -> Expr:
     if way and not span.outside(size, ">", S.Zero):
         raise Undecided("a divergent sum or integral has a factor that may be zero")
     return way * value if way else S.Zero
+
+
+def _block(mass: Expr, span: Span) -> Sentence:
+    return ("The block from ", span.x, " to ", multiply(sympy.Integer(2), span.x), " adds about ", mass)
+
+
+def _without_constants(formula: Expr, span: Span) -> Expr:
+    """Of the same order. Only positive factors go: a minus sign may belong to a negative log."""
+    parts = (from_factors([factor]) for factor in factors(formula))
+    return multiply(*(p for p in parts if not (span.context.is_constant(p) and span.is_nonnegative(p))))
 
 
 def _is_steep(size: Expr, way: int, span: Span) -> bool:
@@ -243,7 +259,7 @@ def _weighted(mass: Expr, span: Span, gaps: dict[Expr, Expr]) -> Expr:
         if not span.discrete:
             w = divide(span.low, span.high)
             gaps = {**gaps, w: add(gaps.get(w, S.Zero), S.One)}
-        elif not span.context.is_constant(span.low):
+        elif not (span.context.is_constant(span.low) or span.outside(span.length, ">~", span.high)):
             mass = multiply(mass, divide(span.length, span.high))
     for w, k in gaps.items():
         padded, bare = (log(divide(top, w)) for top in (E, S.One))

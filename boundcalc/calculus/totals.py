@@ -93,6 +93,8 @@ class Totals:
             methods = [self._from_one, self._peeled] if span.x not in dict(factors(f)) else [self._peeled]
         elif span.discrete and span.low.is_Integer and _vanishes(f, span):
             methods.insert(1, self._peeled)
+        elif span.discrete and span.low == 1:
+            methods.append(self._peeled)
         for method in methods:
             deadline.check()
             done = len(self._steps)

@@ -99,12 +99,16 @@ class Shape:
     gaps: dict[Expr, Expr] = field(default_factory=dict)
     exponent: Expr = S.Zero
     ceiling: Expr | None = None
+    is_rough: bool = False  # the exponent is right only up to a constant factor, and only where it is bounded
 
 
 def shape_of(f: Expr, span: Span) -> Shape:
     shape, exponents, capped = Shape(), [], []
     for base, k in factors(f):
-        if span.varies(k) or not span.context.is_constant(k):
+        if w := _rough_decay(base, k, span):
+            exponents.append(negate(multiply(k, w)))
+            shape.is_rough = True
+        elif span.varies(k) or not span.context.is_constant(k):
             exponents.append(k if base is E else multiply(k, log(base)))
         elif base.func is Min and any(span.varies(k) for part in base.args for _, k in factors(part)):
             capped.append((base, k))
@@ -117,6 +121,15 @@ def shape_of(f: Expr, span: Span) -> Shape:
     fixed, shape.exponent = split_exponent(add(*exponents), span)
     shape.constant = multiply(shape.constant, exp(fixed))
     return shape
+
+
+def _rough_decay(base: Expr, k: Expr, span: Span) -> Expr | None:
+    """The power w in (1 - w)^k, if k grows: that is below exp(-k*w), and of order one while k*w is."""
+    if not (base.is_Add and span.varies(base)) or span.varies(k) or span.context.is_constant(k):
+        return None
+    w = subtract(S.One, base)
+    fits = span.monomial(w) and span.is_nonnegative(w) and span.is_nonnegative(base)
+    return w if fits and span.outside(k, ">>", S.One) else None
 
 
 def split_exponent(h: Expr, span: Span) -> tuple[Expr, Expr]:
