@@ -72,6 +72,16 @@ def contradiction(branch: Branch, rows: Sequence[tuple[Row, Scalar]]) -> Cases:
 
 
 @lemma
+def multiple(branch: Branch, row: Row, factor: Term) -> Cases:
+    """An exact row may be multiplied by a positive term."""
+    branch.recall(row)
+    branch.require_defined(row.term)
+    branch.log(factor)
+    require(row.kind in ("<", "<="), "the row is not exact")
+    return [[Row(algebra.distribute(row.term, branch.size(factor)), row.kind)]]
+
+
+@lemma
 def triangle(
     branch: Branch, term: Term, rows: Sequence[tuple[Row, Scalar]], parts: Sequence[tuple[Term, Scalar]], own: Scalar
 ) -> Cases:
@@ -180,13 +190,6 @@ def largest(branch: Branch, term: Term) -> Cases:
     parts = _summands(branch, term)
     share = branch.log(term) - algebra.log(number(len(parts)))
     return [[Row(share - branch.log(part), "<=")] for part in parts]
-
-
-@lemma
-def means(branch: Branch, a: Term, b: Term) -> Cases:
-    """2*sqrt(a*b) <= a + b."""
-    _log_ratio(branch, a, b)
-    return [[Row(algebra.power(product(a, b, number(4)), HALF) - a - b, "<=")]]
 
 
 def _log_ratio(branch: Branch, a: Term, b: Term) -> Term:
@@ -327,6 +330,16 @@ def factorial_bounds(branch: Branch, atom: Atom) -> Cases:
         [Fact(ONE, "<=", x), Fact(x, "<", two), Row(-order, "<=")],
         [Fact(x, "<", ONE)],
     ]
+
+
+@lemma
+def falling_power(branch: Branch, atom: Atom) -> Cases:
+    """binomial(d, k) * k! <= d^k for 1 <= k <= d."""
+    require(atom.kind == "binomial", "not a binomial")
+    d, k = atom.inner
+    _log_ratio(branch, d, k)
+    excess = algebra.log_atom(atom) + algebra.log(algebra.factorial(k)) - product(k, branch.log(d))
+    return [[Row(excess, "<=")], [Fact(k, "<", ONE)], [Fact(d, "<", k)]]
 
 
 @lemma

@@ -27,7 +27,7 @@ from boundcalc.prover.witness import find
 
 MAX_CELLS = 200
 WITNESS_ROUNDS = 2
-QUICK_EFFORT, FULL_EFFORT = 1500, 60_000
+QUICK_EFFORT, FULL_EFFORT = 1500, 120_000
 
 Label = TypeVar("Label")
 Splits = list[tuple[Scalar, Signs]]

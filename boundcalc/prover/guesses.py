@@ -7,10 +7,10 @@ from itertools import combinations
 from boundcalc.kernel import algebra, series
 from boundcalc.kernel.branch import Rejected
 from boundcalc.kernel.scalars import HALF, is_whole
-from boundcalc.kernel.signs import NEGATIVE, POSITIVE, ZERO
+from boundcalc.kernel.signs import NEGATIVE, ZERO
 from boundcalc.kernel.terms import ONE, UNIT, Atom, Monomial, Term
 from boundcalc.prover.model import Model
-from boundcalc.prover.tableau import Instance, Tableau, Task, compare, form, has_logs, instance
+from boundcalc.prover.tableau import Instance, Tableau, Task, compare, form, has_logs
 
 MAX_SUMMANDS = 24
 
@@ -62,7 +62,8 @@ def small_logarithms(model: Model, term: Term) -> Iterator[Task]:
     """log(a/b) is about (a - b)/b, and log(1 + u) about u, where the model keeps the logarithm bounded."""
     if term.is_logarithmic and not model.outgrows(term, ONE):
         inner = [m.powers[0][0].args[0] for m, _ in term.varying.items]
-        if len(inner) <= 3 and not term.offset and any(atom.kind == "sum" for atom in inner):
+        is_ratio = not term.offset or model.outgrows(ONE, term)
+        if len(inner) <= 3 and is_ratio and any(atom.kind in ("sum", "log") for atom in inner):
             yield _exponentiate, term
 
 
@@ -94,16 +95,32 @@ def products(model: Model, term: Term) -> Iterator[Task]:
         yield _open, term
 
 
+def _study(tableau: Tableau, term: Term) -> Iterator[Instance]:
+    """A new way to write a form, which multiplies out to it."""
+    tableau.plan(form, term)
+    return _open(tableau, term)
+
+
 def squares(model: Model, term: Term) -> Iterator[Task]:
-    """The means of two summands, where their geometric mean is a third."""
+    """Complete the square of two summands, where their geometric mean is a third."""
     if 2 < len(term.items) <= 8 and _may_cancel(model, term):
-        for (m, c), (n, d) in combinations(term.items, 2):
+        sign = model.tableau.branch.scalar_sign
+        for a, b in combinations(term.summands, 2):
+            ((m, c),), ((n, d),) = a.items, b.items
             mean = Monomial.of((atom, k * HALF) for atom, k in (m * n).powers)
-            if m.is_positive and n.is_positive and any(mean is other for other, _ in term.items):
-                sign = model.tableau.branch.scalar_sign
-                if sign(c) == sign(d):
-                    unit = 1 if sign(c) == POSITIVE else -1
-                    yield instance, "means", m.term.scaled(c * unit), n.term.scaled(d * unit)
+            if m.is_positive and n.is_positive and sign(c) == sign(d) and mean in dict(term.items):
+                yield _study, algebra.power(algebra.power(a, HALF) - algebra.power(b, HALF), 1 / HALF)
+
+
+def collected_logarithms(model: Model, term: Term) -> Iterator[Task]:
+    """k*log(x) - k*log(k) is k*log(x/k), which may be small."""
+    groups: dict[Monomial, list[Term]] = {}
+    for monomial, c in term.items:
+        logs = [atom for atom, k in monomial.powers if atom.kind == "log" and k == 1]
+        factor = Monomial.of(power for power in monomial.powers if power[0] not in logs[:1])
+        groups.setdefault(factor if logs else UNIT, []).append((logs[0].term if logs else monomial.term).scaled(c))
+    if any(len(group) > 1 for factor, group in groups.items() if factor is not UNIT) and _may_cancel(model, term):
+        yield _study, algebra.total(algebra.product(f.term, algebra.total(group)) for f, group in groups.items())
 
 
 def _bound_by(tableau: Tableau, term: Term, bound: Term) -> Iterator[Instance]:
@@ -172,8 +189,10 @@ def _expansions(order: int) -> Guess:
 def _pivots(model: Model, term: Term) -> Iterator[tuple[Atom, Term]]:
     for atom, _ in term.powers:
         inner = atom.args[0] if atom.kind in ("log", "abs") else atom
-        if atom.kind == "exp" and not model.outgrows(atom.inner[0], ONE):
-            yield atom, ONE
+        if atom.kind == "exp":
+            is_plain = all(factor.kind == "symbol" for factor, _ in atom.args[0].powers)
+            if model.outgrows(ONE, atom.inner[0]) or (is_plain and model.alike(ONE, atom.inner[0])):
+                yield atom, ONE
         elif inner.kind == "sum" and (pivots := model.pivots(inner.term)):
             yield inner, pivots[0]
 
@@ -186,8 +205,9 @@ GUESSES: list[tuple[Guess, int, int | None]] = [
     (sizes_of_differences, 1, 1),
     (logarithms_near_one, 1, 1),
     (products, 0, None),
-    (rescaled_facts, 1, 1),
+    (collected_logarithms, 0, None),
     (_expansions(2), 1, 1),
+    (rescaled_facts, 1, 1),
     (sums_in_logarithms, 1, 1),
     (_expansions(3), 2, 1),
 ]

@@ -8,7 +8,7 @@ from gmpy2 import mpq
 
 from boundcalc.kernel import algebra
 from boundcalc.kernel.branch import Row
-from boundcalc.kernel.terms import ONE, UNIT, Term
+from boundcalc.kernel.terms import ONE, UNIT, Atom, Monomial, Term
 from boundcalc.prover.guesses import GUESSES
 from boundcalc.prover.linear import INFINITE
 from boundcalc.prover.model import Model
@@ -29,6 +29,7 @@ def guess(model: Model) -> None:
     tableau = model.tableau
     for depth in range(MAX_DEPTH):
         terms = [term for term in (*tableau.forms, *tableau.zeros) if tableau.depths[term] == depth]
+        terms = [term for term in terms if len(term.items) == 1 or algebra.factored(term)[0].is_sum]
         for propose, deeper, most in GUESSES:
             if _follow(tableau, (task for term in terms for task in propose(model, term)), deeper, most):
                 return
@@ -89,7 +90,10 @@ def broken_rankings(model: Model) -> Iterator[Task]:
     tableau = model.tableau
     ranked = [(term, size, order, model.programs.value(order)) for term, (size, order) in tableau.forms.items()]
     large = [entry for entry in ranked if entry[3] > -INFINITE]
-    logs = [entry for entry in large if entry[0].is_logarithmic]
+    valued = {monomial for term in tableau.forms for monomial, _ in term.items if monomial.is_log}
+    logs = [
+        e for e in ranked if e[0].is_logarithmic or (not tableau.depths[e[0]] and valued.issuperset(dict(e[2].items)))
+    ]
     shared = [-order for _, _, order, _ in large]
     shared += [a - b for _, _, a, x in logs for _, _, b, y in logs if x - y < INFINITE]
     for term, size, order, level in large:
@@ -122,6 +126,9 @@ def exponents(model: Model) -> Iterator[Task]:
     shallow = [term for term in tableau.forms if tableau.logarithms and not tableau.depths[term]]
     for term in (*tableau.limits, *shallow):
         for simpler in islice(_simpler(tableau, term), 8):
+            logs = Term.of(item for item in simpler.items if item[0].is_log)
+            if term in tableau.limits and len(logs.items) > 2 and abs(model.programs.value(logs)) < INFINITE:
+                simpler -= logs  # they add O(1) to a row that cannot tell
             if len(simpler.items) > 1 and not simpler.is_logarithmic:
                 yield form, simpler
 
@@ -153,7 +160,21 @@ def counting(model: Model) -> Iterator[Task]:
         elif atom.kind == "binomial":
             if model.alike(*atom.inner) and algebra.log_atom(atom) in model.tableau.forms:
                 yield instance, "binomial_bounds", atom, 1
+            if algebra.factorial(atom.inner[1]) in (other.term for other in model.tableau.atoms):
+                yield instance, "falling_power", atom
+            yield from _multiples(model.tableau, atom)
             yield define, atom
+
+
+def _multiples(tableau: Tableau, atom: Atom) -> Iterator[Task]:
+    """The bounds on a logarithm, multiplied by the factors that stand beside it elsewhere."""
+    log = Atom.of("log", atom)
+    for monomial in tableau.values:
+        if (log, 1) in monomial.powers:
+            factor = Monomial.of(power for power in monomial.powers if power[0] is not log).term
+            for row in tableau.rows:
+                if row.kind == "<=" and log.monomial in dict(row.term.items) and len(row.term.items) == 2:
+                    yield instance, "multiple", row, factor
 
 
 def broken_constants(model: Model) -> Iterator[Task]:

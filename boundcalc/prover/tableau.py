@@ -9,7 +9,7 @@ import copy
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from boundcalc.kernel import algebra
+from boundcalc.kernel import algebra, scalars
 from boundcalc.kernel.branch import Branch, Fact, Row, Signed, Statement
 from boundcalc.kernel.lemmas import logarithm
 from boundcalc.kernel.signs import NEGATIVE, OF_RELATION, POSITIVE, ZERO
@@ -109,7 +109,7 @@ def normalised(term: Term) -> Term:
     """One choice among the nonzero multiples of a term."""
     if len(term.items) == 1:
         return term.items[0][0].term
-    return term.scaled(1 / algebra.factored(term)[1])
+    return term.scaled(1 / (algebra.factored(term)[1] or scalars.ONE))
 
 
 def instance(tableau: Tableau, *lemma: Any) -> Iterator[Instance]:
@@ -215,10 +215,10 @@ def form(tableau: Tableau, term: Term) -> Iterator[Instance]:
 
 def compare(tableau: Tableau, a: Term, b: Term, closely: bool) -> Iterator[Instance]:
     """Tie a - b to log(a/b) by sign and, if `closely`, by size."""
+    a, b = sorted((a, b), key=str)
     yield "monotone", a, b
-    if closely and tableau.branch.sign(a - b) != ZERO:
-        ratio = tableau.branch.log(a) - tableau.branch.log(b)
-        if not ratio.is_constant:
-            tableau.plan(form, a - b)
-            tableau.plan(form, ratio)
+    if closely and not (ratio := tableau.branch.log(a) - tableau.branch.log(b)).is_constant:
+        tableau.plan(form, a - b)
+        tableau.plan(form, ratio)
+        if tableau.branch.sign(a - b) != ZERO:
             yield "gap", a, b
