@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import sympy
@@ -13,9 +13,10 @@ from boundcalc.kernel import signs
 from boundcalc.kernel.exact.enclosures import constant_sign
 from boundcalc.kernel.exact.rules import Words
 from boundcalc.kernel.exact.scope import Fact, Goal, Scope
+from boundcalc.kernel.scalars import Ratio
 from boundcalc.kernel.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, ZERO
-from boundcalc.kernel.terms import Term
-from boundcalc.kernel.translate import from_term, to_term
+from boundcalc.kernel.terms import Atom, Term
+from boundcalc.kernel.translate import from_scalar, from_term
 
 _OPS: dict[int, Op] = {NEGATIVE: "<", ZERO: "=", POSITIVE: ">", NONPOSITIVE: "<=", NONZERO: "!=", NONNEGATIVE: ">="}
 
@@ -49,12 +50,13 @@ def _steps(node: Node) -> Iterator[Step]:
             yield _aside(part, part.goal.role)
         elif part is node.parts[-1]:
             yield from _steps(part)
-        elif not part.goal.is_evident:
+        elif part.says is not None:
             yield _aside(part, ("First, ", part.goal.stated, "."))
 
 
 def _aside(node: Node, title: Words) -> Step:
-    obvious = node.says is None and node.goal.stated.term.is_constant
+    value = node.goal.scope.simplified(node.goal.stated.term)
+    obvious = node.says is None and value.is_constant and type(value.offset) is not Ratio
     return Step(_sentence(title, node.goal.scope), substeps=() if obvious else tuple(_steps(node)))
 
 
@@ -64,14 +66,10 @@ def _why_evident(goal: Goal) -> Words:
     term = goal.scope.simplified(goal.stated.term)
     if not term:
         return ("The two sides are the same once simplified.",)
-    claim = (term, f" {_WORDS[goal.stated.signs]}")
-    if term.is_constant:
-        return (
-            "The number ",
-            *claim,
-            "." if type(term.offset) is type(Term(()).offset) else ", by interval arithmetic.",
-        )
-    return ("The signs of its parts show that ", *claim, ".")
+    irrational = any(type(c) is Ratio for part in (term, goal.term) for _, c in part.items)
+    end = ", with constants bounded by interval arithmetic." if irrational else "."
+    start = "The number " if term.is_constant else "The signs of its parts show that "
+    return (start, term, f" {_WORDS[goal.stated.signs]}{end}")
 
 
 _WORDS = {
@@ -99,15 +97,27 @@ def _relation(fact: Fact, scope: Scope) -> Relation:
 
 
 def _formula(term: Term, scope: Scope) -> Expr:
-    def without_bars(argument: Expr) -> Expr:
-        side = scope.signs(to_term(argument, frozenset()))
-        if signs.within(side, NONNEGATIVE):
-            return argument
-        return -argument if signs.within(side, NONPOSITIVE) else sympy.Abs(argument, evaluate=False)
+    """As a person would write it: sums turned to be positive, x^p for exp(p*log(x)), and no needless bars."""
+    summands = []
+    for monomial, c in term.items:
+        factors = [from_scalar(c)]
+        for atom, k in monomial.powers:
+            if atom.kind == "sum" and signs.within(scope.atom_signs(atom), NONPOSITIVE):
+                factors += [_formula(-atom.term, scope) ** from_scalar(k), (-1) ** from_scalar(k)]
+            else:
+                factors.append(_power(atom, from_scalar(k), scope))
+        summands.append(sympy.Mul(*factors))
+    return sympy.Add(*summands)
 
-    return from_term(term).replace(sympy.Abs, without_bars).replace(sympy.exp, _as_power)
 
-
-def _as_power(argument: Expr) -> Expr:
-    logs: Sequence[Expr] = [factor for factor in sympy.Mul.make_args(argument) if isinstance(factor, sympy.log)]
-    return logs[0].args[0] ** (argument / logs[0]) if len(logs) == 1 else sympy.exp(argument)
+def _power(atom: Atom, exponent: Expr, scope: Scope) -> Expr:
+    if atom.kind == "exp":
+        argument = exponent * _formula(atom.inner[0], scope)
+        logs = [factor for factor in sympy.Mul.make_args(argument) if isinstance(factor, sympy.log)]
+        return logs[0].args[0] ** (argument / logs[0]) if len(logs) == 1 else sympy.exp(argument)
+    if atom.kind in ("log", "abs"):
+        side = scope.atom_signs(atom.args[0])
+        size = _formula(atom.inner[0] if side & POSITIVE else -atom.inner[0], scope)
+        size = sympy.Abs(size, evaluate=False) if side & NONZERO == NONZERO else size
+        return (sympy.log(size) if atom.kind == "log" else size) ** exponent
+    return (_formula(atom.term, scope) if atom.kind == "sum" else from_term(atom.term)) ** exponent

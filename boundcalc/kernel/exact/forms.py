@@ -45,6 +45,25 @@ def nested_powers(term: Term) -> Iterator[tuple[Atom, Scalar]]:
         yield from part.powers
 
 
+def grouped(term: Term, is_key: Callable[[Atom], bool]) -> dict[Monomial, Term]:
+    """The coefficient of each product of the atoms that are keys."""
+    groups: dict[Monomial, list[tuple[Monomial, Scalar]]] = {}
+    for monomial, c in term.items:
+        key = Monomial.of(item for item in monomial.powers if is_key(item[0]))
+        groups.setdefault(key, []).append((Monomial.of(item for item in monomial.powers if not is_key(item[0])), c))
+    return {key: Term.of(items) for key, items in groups.items()}
+
+
+def coefficients(term: Term, atom: Atom) -> dict[Monomial, Term]:
+    """The coefficient of each power of the atom."""
+    return grouped(term, lambda other: other is atom)
+
+
+def parts_in(term: Term, x: Atom) -> dict[Monomial, Term]:
+    """The coefficient of each product that depends on the symbol."""
+    return grouped(term, lambda atom: x in atom.symbols)
+
+
 def rebuilt(term: Term, image: Callable[[Atom, Scalar], Term | None]) -> Term:
     """The term with each power of an atom replaced by its image, if it has one."""
     summands = []
@@ -100,6 +119,12 @@ def simplified(term: Term) -> Term:
         return term
 
 
+def regrouped(term: Term) -> Term:
+    """A sum over its distinct products of logarithms and exponentials, each with a simplified coefficient."""
+    groups = grouped(expanded(term), lambda atom: atom.kind in ("log", "exp"))
+    return total(product(key.term, simplified(c)) for key, c in groups.items())
+
+
 def _simplified_power(atom: Atom, exponent: Scalar) -> Term | None:
     if atom.kind == "exp":
         return mapped(atom, exponent, lambda argument: expanded(simplified(argument)))
@@ -114,8 +139,8 @@ def _factorised(term: Term) -> Term:
         monomial, c = factored(term)
         known = {atom for atom, _ in term.powers}
         sums = [a for a, k in monomial.powers if a.kind == "sum" and k > 0 and a not in known]
-        if len(sums) != 1:
-            return product(*common, term)
+        if not sums:
+            return product(*common, _with_exponents_merged(monomial.term.scaled(c)))
         common.append(Monomial.of([*monomial.powers, (sums[0], -scalars.ONE)]).term.scaled(c))
         term = expanded(sums[0].term)
         if attempt == 0:
@@ -131,7 +156,7 @@ def _irreducible_factors(term: Term) -> list[Term]:
     ring = _Ring(term)
     if not ring.holds(term):
         return [term]
-    scale = _common_denominator(term)
+    scale = common_denominator(term)
     content, factors = ring.polynomial(term.scaled(scale)).factor()
     if len(factors) == 1 and factors[0][1] == 1:
         return [term]
@@ -148,11 +173,8 @@ def _merged(monomial: Monomial) -> Term:
     exponentials = [(atom, k) for atom, k in monomial.powers if atom.kind == "exp"]
     if not any(inner.kind == "sum" for atom, _ in exponentials for inner, _ in atom.args[0].powers):
         return monomial.term
-    by_base: dict[Monomial, list[tuple[Monomial, Scalar]]] = {}
-    for atom, k in exponentials:
-        logs = Monomial.of(item for item in atom.args[0].powers if item[0].kind == "log")
-        by_base.setdefault(logs, []).append((Monomial.of(p for p in atom.args[0].powers if p[0].kind != "log"), k))
-    argument = total(distribute(logs.term, _divided(Term.of(items))) for logs, items in by_base.items())
+    by_base = grouped(Term.of((atom.args[0], k) for atom, k in exponentials), lambda atom: atom.kind == "log")
+    argument = total(distribute(logs.term, _divided(exponent)) for logs, exponent in by_base.items())
     return product(Monomial.of(p for p in monomial.powers if p[0].kind != "exp").term, algebra.exp(argument))
 
 
@@ -163,13 +185,13 @@ def _divided(term: Term) -> Term:
     below = power(reciprocal.term, -scalars.ONE)
     above, below = expanded(product(monomial.term, below)), expanded(below)
     ring = _Ring(above, below)
-    if not all(ring.holds(side) and _common_denominator(side) == 1 for side in (above, below)):
+    if not all(ring.holds(side) and common_denominator(side) == 1 for side in (above, below)):
         return term
     quotient, remainder = map(ring.term, divmod(ring.polynomial(above), ring.polynomial(below)))
     return (quotient + distribute(remainder, reciprocal.term)).scaled(c)
 
 
-def _common_denominator(term: Term) -> Scalar:
+def common_denominator(term: Term) -> Scalar:
     denominators = {c.denominator: None for _, c in term.items if type(c) is Ratio}
     return math.prod((scalars.quotient(d, scalars.UNIT) for d in denominators), start=scalars.ONE)
 
@@ -199,7 +221,7 @@ class _Ring:
         """Whether the term is a polynomial of modest degree, with coefficients that stay so when multiplied."""
         if not all(type(k) is Ratio or 0 < k * self.roots[a] <= MAX_FACTORED_DEGREE for a, k in term.powers):
             return False
-        cleared = term.scaled(_common_denominator(term))
+        cleared = term.scaled(common_denominator(term))
         return all(type(c) is not Ratio or c.denominator == scalars.UNIT for _, c in cleared.items)
 
     def polynomial(self, term: Term) -> Any:

@@ -51,7 +51,7 @@ class Monotone(Rule, frozen=True):
         kept = [found for fact in scope.facts if (found := self._kept(fact, fixed))]
         conditions, end = in_turn(self._at_anchor(fixed, kept), at_anchor)
         start = Goal(end, Fact(value, NONNEGATIVE if self.strictly else goal.signs), self._start_role(value, by_limit))
-        says = ("Consider ", f, " as a function of ", x.term, ".")
+        says = ("Consider ", forms.regrouped(f), " as a function of ", x.term, ".")
         return Inference(says, [*sides, *conditions, start, *self._on_segment(f, fixed, kept, goal)])
 
     def _away(self, term: Term) -> Term:

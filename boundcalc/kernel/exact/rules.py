@@ -11,7 +11,7 @@ from gmpy2 import mpq
 from msgspec import Meta, Struct
 
 from boundcalc.kernel import algebra, signs
-from boundcalc.kernel.algebra import factored, number, power, product, quotient
+from boundcalc.kernel.algebra import number, power, product, quotient
 from boundcalc.kernel.exact import boxes, forms, smt
 from boundcalc.kernel.exact.lemmas import Instance, Statement
 from boundcalc.kernel.exact.scope import Fact, Goal, Scope, in_turn, require, requirements

@@ -109,10 +109,15 @@ class Scope:
 
     def _by_facts(self, term: Term, depth: int) -> Signs:
         found, coefficients = ANY, dict(term.items)
+        if len(term.items) == 2 and any(atom.kind == "exp" for atom, _ in term.powers):
+            (a, c), (b, d) = term.items
+            if a.is_positive and b.is_positive and constant_sign(c) != constant_sign(d):
+                logs = algebra.log(a.term.scaled(c)) - algebra.log(b.term.scaled(d))
+                found = signs.times(constant_sign(c), self.signs(logs, depth))
         for fact in self.facts if depth else ():
             for ratio in {coefficients[m] / c: None for m, c in fact.term.items if m in coefficients and m is not UNIT}:
-                rest = self.signs(term - fact.term.scaled(ratio), depth - 1)
-                found &= signs.total([signs.times(constant_sign(ratio), fact.signs), rest])
+                used, rest = signs.times(constant_sign(ratio), fact.signs), term - fact.term.scaled(ratio)
+                found &= signs.total([used, self.signs(rest, depth - 1)]) if rest else used
                 if found in EACH:
                     return found
         return found
@@ -165,7 +170,7 @@ class Scope:
                 open_factors.append((atom.args[0], mpq(2)))
             else:
                 open_factors.append((atom, mpq(1 if odd or not is_whole(k) else 2)))
-        term = _oriented(Monomial.of(open_factors).term, sign).scaled(mpq(sign != ZERO))
+        term = _oriented(_cleared(Monomial.of(open_factors).term), sign).scaled(mpq(sign != ZERO))
         return (
             Fact(-term, signs.negated(fact.signs)) if fact.signs in (NEGATIVE, NONPOSITIVE) else Fact(term, fact.signs)
         )
@@ -175,12 +180,19 @@ def _oriented(term: Term, side: Signs) -> Term:
     return -term if side == NEGATIVE else term
 
 
+def _cleared(term: Term) -> Term:
+    """A positive multiple without fractions in its coefficients."""
+    scale = forms.common_denominator(term)
+    term = _oriented(term.scaled(scale), constant_sign(scale))
+    return term.scaled(mpq(math.lcm(*(int(c.denominator) for _, c in term.items if type(c) is not Ratio))))
+
+
 def _tightened(fact: Fact) -> Fact:
     """An inequality on a whole number, rounded: n > 5/2 gives n >= 3."""
     term, allowed = fact
     if allowed not in (POSITIVE, NONNEGATIVE) or term.is_constant or any(type(c) is Ratio for _, c in term.items):
         return fact
-    term = term.scaled(mpq(math.lcm(*(int(c.denominator) for _, c in term.varying.items))))
+    term = term.scaled(mpq(1, math.gcd(*(int(c) for _, c in term.varying.items))))
     if not term.varying.is_integer:
         return fact
     offset = math.floor(term.offset) if allowed == NONNEGATIVE else math.ceil(term.offset) - 1

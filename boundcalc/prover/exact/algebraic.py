@@ -17,7 +17,6 @@ from boundcalc.kernel.signs import NONNEGATIVE, NONPOSITIVE, POSITIVE, ZERO
 from boundcalc.kernel.terms import UNIT, Atom
 from boundcalc.kernel.terms import ZERO as NOTHING
 from boundcalc.prover.exact import shapes
-from boundcalc.prover.exact.roots import grouped
 
 CHEAP_DEPTH = 3
 CHEAP_SIZE = 120
@@ -94,7 +93,7 @@ def without_root(goal: Goal) -> rules.Powers | None:
     """Raise to a power, to be rid of a root of a sum."""
     for atom, k in goal.term.powers:
         if atom.kind in ("sum", "abs") and type(k) is not Ratio and 1 < k.denominator <= 4:
-            groups = grouped(goal.term, lambda other, root=atom: other is root)  # type: ignore[misc]
+            groups = forms.coefficients(goal.term, atom)
             if len(groups) == 2 and UNIT in groups:
                 for left in (groups[UNIT], goal.term - groups[UNIT]):
                     if all(signs.within(goal.scope.signs(t), NONNEGATIVE) for t in (left, left - goal.term)):
@@ -107,7 +106,7 @@ def completed_square(goal: Goal) -> rules.Lower | None:
     if goal.term.symbols & goal.scope.symbols or not all(is_whole(k) for _, k in goal.term.powers):
         return None
     for atom in dict(goal.term.powers):
-        groups = grouped(goal.term, lambda other, x=atom: other is x)  # type: ignore[misc]
+        groups = forms.coefficients(goal.term, atom)
         a, b, c = (groups.pop(key, NOTHING) for key in (atom.monomial * atom.monomial, atom.monomial, UNIT))
         if b and not groups and a.signs == POSITIVE and (b.signs & ~ZERO != POSITIVE or atom.signs != POSITIVE):
             return rules.Lower(c - quotient(product(b, b), a.scaled(mpq(4))))

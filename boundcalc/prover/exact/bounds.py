@@ -6,6 +6,7 @@ from itertools import combinations, islice
 from boundcalc.kernel import algebra
 from boundcalc.kernel.algebra import product, quotient
 from boundcalc.kernel.exact import forms, rules
+from boundcalc.kernel.exact.forms import grouped
 from boundcalc.kernel.exact.lemmas import LEMMAS, Instance
 from boundcalc.kernel.exact.scope import Fact, Goal
 from boundcalc.kernel.scalars import HALF
@@ -13,7 +14,7 @@ from boundcalc.kernel.signs import EACH, NEGATIVE, NONNEGATIVE, NONPOSITIVE, POS
 from boundcalc.kernel.terms import ONE, UNIT, Atom, Term
 from boundcalc.prover.exact import algebraic, shapes
 from boundcalc.prover.exact.move import Move
-from boundcalc.prover.exact.roots import grouped, roots
+from boundcalc.prover.exact.roots import roots
 from boundcalc.prover.exact.samples import Samples
 
 MAX_LEMMAS = 24
@@ -56,7 +57,7 @@ def _balancing(term: Term) -> Iterator[Term]:
     """Where a term has both a*x and b*log(x), the tangents that use up half of a*x, or all of it."""
     for atom in dict(term.powers):
         if atom.kind == "log" and (x := atom.args[0]).kind == "symbol":
-            groups = grouped(term, lambda other, x=x: x in other.symbols)  # type: ignore[misc]
+            groups = forms.parts_in(term, x)
             if set(groups) - {UNIT} == {x.monomial, atom.monomial}:
                 point = -quotient(product(groups[x.monomial], x.term), groups[atom.monomial])
                 yield from (point.scaled(HALF), point)
@@ -104,7 +105,7 @@ def _bounded(goal: Goal, samples: Samples, lemma: Instance, atom: Atom, cost: in
     """Put the bound that a lemma gives in the place of an atom."""
     statement = lemma.statement()
     fact = statement.cases[0][0]
-    groups = grouped(fact.term, lambda other: other is atom)
+    groups = forms.coefficients(fact.term, atom)
     if set(groups) != {UNIT, atom.monomial} or not all(samples.allow(condition) for condition in statement.conditions):
         return
     lower = forms.substituted(goal.term, atom, -quotient(groups[UNIT], groups[atom.monomial]))

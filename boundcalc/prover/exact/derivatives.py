@@ -5,13 +5,12 @@ derivative has one sign, the goal is checked at the end of the range. If not, th
 """
 
 from collections.abc import Iterator
-from itertools import combinations, groupby, pairwise
+from itertools import chain, combinations, pairwise
 from typing import Literal, NamedTuple
 
 from gmpy2 import mpq
 
 from boundcalc.errors import Undecided
-from boundcalc.kernel import algebra
 from boundcalc.kernel.algebra import factored, product, quotient
 from boundcalc.kernel.exact import boxes, calculus, forms, rules
 from boundcalc.kernel.exact.enclosures import ball, enclose
@@ -19,14 +18,14 @@ from boundcalc.kernel.exact.monotone import Monotone
 from boundcalc.kernel.exact.scope import Fact, Goal
 from boundcalc.kernel.scalars import Scalar, rough
 from boundcalc.kernel.signs import ANY, EACH, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, ZERO
-from boundcalc.kernel.terms import ONE, UNIT, Atom, Monomial, Term
+from boundcalc.kernel.terms import ONE, Atom, Monomial, Term
 from boundcalc.kernel.terms import ZERO as ORIGIN
 from boundcalc.prover.exact import shapes
 from boundcalc.prover.exact.move import Move
-from boundcalc.prover.exact.roots import grouped, roots
+from boundcalc.prover.exact.roots import roots, two_exponentials
 from boundcalc.prover.exact.samples import Point, Samples
 
-MAX_VIEWS = 8
+MAX_VIEWS = 5  # for each symbol
 MAX_SIZE = 700
 
 
@@ -37,40 +36,80 @@ class View(NamedTuple):
     divisor: Term
     slope: Term
 
-    def moves_with(self, atom: Atom) -> bool:
-        return self.x in atom.symbols
+    @property
+    def obstacles(self) -> int:
+        """The transcendental parts of the slope that move with x."""
+        return sum(self.x in atom.symbols for atom in shapes.of_kind(self.slope, *shapes.TRANSCENDENTAL))
 
     @property
-    def difficulty(self) -> tuple[int, int]:
-        parts = shapes.of_kind(self.slope, *shapes.TRANSCENDENTAL)
-        return sum(map(self.moves_with, parts)), shapes.size(self.slope)
+    def difficulty(self) -> int:
+        parts = shapes.size(self.slope) + shapes.size(self.divisor)
+        nested = any(not shapes.is_algebraic(a.term) for a in shapes.of_kind(self.divisor, "sum"))
+        return parts + shapes.TRANSCENDENTAL_WEIGHT * (self.obstacles + nested)
 
 
-def views(goal: Goal) -> tuple[list[View], list[View]]:
-    """The ways to differentiate: those that leave a slope whose zeros can be found, and the others."""
+class Plan(NamedTuple):
+    """Moves, with a guess at the work that they leave. An `easy` plan leaves a slope that needs no more calculus."""
+
+    difficulty: int
+    easy: bool
+    moves: Iterator[Move]
+
+
+def views(goal: Goal) -> list[View]:
     symbols = shapes.in_order(goal.term.symbols) if shapes.size(goal.term) <= MAX_SIZE else []
-    found = sorted((view for x in symbols for view in _views(goal, goal.term, x)), key=lambda view: view.difficulty)
-    easy = [view for view in found if view.difficulty[0] == 0 or len(grouped(view.slope, view.moves_with)) <= 2]
-    return easy[:MAX_VIEWS], [view for view in found if view not in easy][:MAX_VIEWS]
+    found = (sorted(_views(goal, goal.term, x), key=lambda view: view.difficulty)[:MAX_VIEWS] for x in symbols)
+    return sorted((view for own in found for view in own), key=lambda view: view.difficulty)[: 3 * MAX_VIEWS]
 
 
-def moves(goal: Goal, samples: Samples, candidates: list[View]) -> Iterator[Move]:
-    tried = set()
-    for _, alike in groupby(candidates, key=lambda view: view.difficulty[0]):
-        turning, vanishing = [], []
-        for view in alike:
-            if (side := samples.signs(view.divisor)) not in (POSITIVE, NEGATIVE):
-                vanishing.append(view)
-                continue
-            view = view if side == POSITIVE else View(view.x, -view.divisor, -view.slope)
-            if (seen := samples.signs(view.slope) & NONZERO) == NONZERO:
-                turning.append(view)
-            elif seen:
-                yield from _monotone(goal, samples, view, 1 if seen == POSITIVE else -1)
-        for split in (split for view in (*turning, *vanishing[:1]) for split in _splits(goal, samples, view)):
-            if (key := goal.scope.reduced(Fact(split.term, NONZERO)).term) not in tried:
-                tried |= {key, -key}
-                yield Move(split)
+def plans(goal: Goal, samples: Samples, candidates: list[View]) -> list[Plan]:
+    """Easiest first."""
+    found = [plan for view in candidates for plan in _plans(goal, samples, view)]
+    return sorted(found, key=lambda plan: plan.difficulty)
+
+
+def _plans(goal: Goal, samples: Samples, view: View) -> Iterator[Plan]:
+    x, easy = view.x, not view.obstacles or two_exponentials(view.slope, view.x) is not None
+    if (side := samples.signs(view.divisor)) not in (POSITIVE, NEGATIVE):
+        for atom, _ in factored(view.divisor)[0].powers:
+            if samples.signs(atom.term) not in (POSITIVE, NEGATIVE) and (found := roots(atom.term, x)):
+                split = rules.Split(x.term - found[0] if len(found) == 1 else atom.term, EACH)
+                extra = shapes.weight(split.term) + (0 if found[0] in _touching(goal, x) else shapes.weight(goal.term))
+                yield Plan(view.difficulty + extra, easy and shapes.is_algebraic(split.term), iter([Move(split)]))
+        return
+    view = view if side == POSITIVE else View(x, -view.divisor, -view.slope)
+    if (seen := samples.signs(view.slope) & NONZERO) in (POSITIVE, NEGATIVE):
+        direction: Literal[1, -1] = 1 if seen == POSITIVE else -1
+        for anchor in _anchors(goal, samples, x, direction):
+            left = _left_at(goal, samples, x, anchor)
+            if left is not None:
+                yield Plan(view.difficulty + left, easy or not left, _monotone(goal, samples, view, direction, anchor))
+    elif seen:
+        for root in dict.fromkeys((*_touching(goal, x), *roots(view.slope, x))):
+            if (
+                samples.signs(x.term - root) & NONZERO == NONZERO
+                and (left := _left_at(goal, samples, x, root)) is not None
+            ):
+                move = Move(rules.Split(x.term - root, (NONNEGATIVE, NONPOSITIVE)))
+                yield Plan(view.difficulty + left + shapes.size(root), easy or not left, iter([move]))
+        if len(goal.symbols) == 1 and (cut := _cut(goal, list(samples), view)) is not None:
+            move = Move(rules.Split(x.term - Term.constant(cut), (NONNEGATIVE, NONPOSITIVE)))
+            yield Plan(view.difficulty + 10, easy, iter([move]))
+
+
+def _left_at(goal: Goal, samples: Samples, x: Atom, anchor: Term | None) -> int | None:
+    """The weight of the goal that is left at an anchor, or None if that goal looks false."""
+    try:
+        if anchor is not None:
+            value = goal.scope.simplified(forms.substituted(goal.term, x, anchor))
+            return (
+                (shapes.weight(value) if value.symbols else int(bool(value)))
+                if samples.allow(Fact(value, NONNEGATIVE))
+                else None
+            )
+    except ZeroDivisionError:
+        return shapes.weight(goal.term) // 4
+    return shapes.weight(goal.term) // 4
 
 
 def cases(goal: Goal, samples: Samples, candidates: list[View]) -> Iterator[Move]:
@@ -98,7 +137,7 @@ def _divisors(goal: Goal, term: Term, x: Atom) -> Iterator[Term]:
     yield ONE
     for atom in dict(term.powers):
         if x in atom.symbols:
-            groups = grouped(term, lambda other, chosen=atom: other is chosen)  # type: ignore[misc]
+            groups = forms.coefficients(term, atom)
             ordered = sorted(groups, key=lambda key: rough(key.powers[0][1]) if key.powers else 0)
             candidates = [groups[ordered[-1]]]
             if atom.kind != "log":
@@ -109,15 +148,19 @@ def _divisors(goal: Goal, term: Term, x: Atom) -> Iterator[Term]:
                 yield Monomial.of(item for item in factors if x in item[0].symbols).term
 
 
-def _monotone(goal: Goal, samples: Samples, view: View, direction: Literal[1, -1]) -> Iterator[Move]:
+def _monotone(
+    goal: Goal, samples: Samples, view: View, direction: Literal[1, -1], anchor: Term | None
+) -> Iterator[Move]:
     x, f = view.x, quotient(goal.term, view.divisor)
-    carried = [None, *_carried(goal, samples, x, direction)]
-    for anchor in _anchors(goal, samples, x, direction):
-        strictly = goal.signs == POSITIVE and (anchor is None or not _is_positive_at(f, x, anchor, samples))
-        for kept in carried:
-            yield Move(Monotone(x, direction, anchor, view.divisor, strictly, kept), cost=2)
-        if strictly and anchor is not None and goal.scope.signs(x.term - anchor) & ZERO:
-            yield Move(rules.Split(x.term - anchor, EACH))
+    strictly = goal.signs == POSITIVE and (anchor is None or not _is_positive_at(f, x, anchor, samples))
+    for carried in chain([None], _carried(goal, samples, x, direction)):
+        yield Move(Monotone(x, direction, anchor, view.divisor, strictly, carried), cost=2)
+    if anchor is None:
+        return
+    if goal.signs == POSITIVE and not strictly:
+        return
+    if goal.scope.signs(x.term - anchor) & ZERO and (strictly or calculus.poles(f, x)):
+        yield Move(rules.Split(x.term - anchor, EACH))
 
 
 def _is_positive_at(f: Term, x: Atom, anchor: Term, samples: Samples) -> bool:
@@ -169,20 +212,6 @@ def _touching(goal: Goal, x: Atom) -> Iterator[Term]:
             continue
 
 
-def _splits(goal: Goal, samples: Samples, view: View) -> Iterator[rules.Split]:
-    x = view.x
-    if samples.signs(view.divisor) not in (POSITIVE, NEGATIVE):
-        for atom, _ in factored(view.divisor)[0].powers:
-            if samples.signs(atom.term) not in (POSITIVE, NEGATIVE) and (found := roots(atom.term, x)):
-                yield rules.Split(x.term - found[0] if len(found) == 1 else atom.term, EACH)
-        return
-    for root in dict.fromkeys((*_touching(goal, x), *roots(view.slope, x))):
-        if samples.signs(x.term - root) & NONZERO == NONZERO:
-            yield rules.Split(x.term - root, (NONNEGATIVE, NONPOSITIVE))
-    if len(goal.symbols) == 1 and (cut := _cut(goal, list(samples), view)) is not None:
-        yield rules.Split(x.term - Term.constant(cut), (NONNEGATIVE, NONPOSITIVE))
-
-
 def _cut(goal: Goal, points: list[Point], view: View) -> Scalar | None:
     """A point that parts the turns of the function from an end at which intervals cannot work, or at which it touches."""
     x = view.x
@@ -191,6 +220,8 @@ def _cut(goal: Goal, points: list[Point], view: View) -> Scalar | None:
             return point.coordinates[x]
     signed = [point for point in points if point.signs(view.slope) in (POSITIVE, NEGATIVE)]
     turns = [i for i, (a, b) in enumerate(pairwise(signed)) if a.signs(view.slope) != b.signs(view.slope)]
+    if not turns:
+        return None
     for end, stretch in zip(
         boxes.ends(goal.scope, x), (signed[: turns[0] + 1][::-1], signed[turns[-1] + 1 :]), strict=True
     ):

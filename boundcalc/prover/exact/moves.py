@@ -7,12 +7,13 @@ from gmpy2 import mpq
 
 from boundcalc.kernel import algebra, signs
 from boundcalc.kernel.exact import boxes, forms, rules
+from boundcalc.kernel.exact.forms import grouped
 from boundcalc.kernel.exact.scope import Fact, Goal
 from boundcalc.kernel.signs import ANY, EACH, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, ZERO
 from boundcalc.kernel.terms import ONE, UNIT, Term
 from boundcalc.prover.exact import algebraic, bounds, derivatives, shapes, variables
 from boundcalc.prover.exact.move import Move
-from boundcalc.prover.exact.roots import grouped, roots
+from boundcalc.prover.exact.roots import roots
 from boundcalc.prover.exact.samples import Samples
 
 BOX_BUDGET = 1500
@@ -42,14 +43,16 @@ def _for_inequality(goal: Goal, samples: Samples) -> Iterator[Move]:
     yield from _exponentials(goal)
     if len(goal.symbols) > 1 or not all(shapes.is_algebraic(fact.term) for fact in goal.scope.facts):
         yield from bounds.solver_calls(goal, thorough=False)
-    yield from variables.reductions(goal)
+    if not shapes.of_kind(goal.term, "factorial", "binomial"):
+        yield from variables.reductions(goal)
     if len(goal.term.symbols) == 1:
         yield from _intervals(goal, samples, BOX_BUDGET)
     logarithms = list(_logarithms(goal, samples))
     yield from (move for move in logarithms if move.cost == 0)
     yield from bounds.of_special_functions(goal, samples)
-    easy, hard = derivatives.views(goal)
-    yield from derivatives.moves(goal, samples, easy)
+    views = derivatives.views(goal)
+    plans = derivatives.plans(goal, samples, views)
+    yield from (move for plan in plans if plan.easy for move in plan.moves)
     yield from bounds.means(goal, samples)
     yield from bounds.without_a_summand(goal, samples)
     yield from (move for move in logarithms if move.cost)
@@ -58,11 +61,11 @@ def _for_inequality(goal: Goal, samples: Samples) -> Iterator[Move]:
     if 1 < len(goal.term.symbols) <= 3:
         yield from _intervals(goal, samples, 2 * BOX_BUDGET)
     yield from _mixed(
-        derivatives.moves(goal, samples, hard),
+        (move for plan in plans if not plan.easy for move in plan.moves),
         variables.whole_cases(goal),
         bounds.tangents(goal, samples),
         variables.shifts(goal),
-        derivatives.cases(goal, samples, easy + hard),
+        derivatives.cases(goal, samples, views),
         _turning_points(goal, samples),
     )
 

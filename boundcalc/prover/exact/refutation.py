@@ -23,7 +23,7 @@ from boundcalc.kernel.terms import Atom, Term
 from boundcalc.kernel.translate import from_term, to_term
 from boundcalc.prover.exact import shapes
 from boundcalc.prover.exact.roots import roots
-from boundcalc.prover.exact.samples import SIMPLE, Point, Rational, in_range, line, nearby, scattered
+from boundcalc.prover.exact.samples import SIMPLE, Point, Rational, in_range, line, scattered
 
 QUICK_POINTS, THOROUGH_POINTS = 12, 600
 CLIMBS, CLIMB_STEPS = 8, 250

@@ -1,6 +1,6 @@
 """Guesses at the zeros of a term. Some may be spurious, and whoever uses one checks it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 
 from gmpy2 import mpq
@@ -9,19 +9,19 @@ from boundcalc.errors import Undecided
 from boundcalc.kernel import algebra, scalars
 from boundcalc.kernel.algebra import factored, power, product, quotient
 from boundcalc.kernel.exact import forms
+from boundcalc.kernel.exact.forms import grouped
 from boundcalc.kernel.scalars import Ratio, is_whole
 from boundcalc.kernel.signs import NEGATIVE, POSITIVE
 from boundcalc.kernel.terms import UNIT, ZERO, Atom, Monomial, Term
 
 
-def grouped(term: Term, is_key: Callable[[Atom], bool]) -> dict[Monomial, Term]:
-    """The coefficient of each product of the atoms that are keys."""
-    groups: dict[Monomial, Term] = {}
-    for monomial, c in term.items:
-        key = Monomial.of(item for item in monomial.powers if is_key(item[0]))
-        rest = Monomial.of(item for item in monomial.powers if not is_key(item[0]))
-        groups[key] = groups.get(key, ZERO) + rest.term.scaled(c)
-    return groups
+def two_exponentials(term: Term, x: Atom) -> tuple[Term, Term] | None:
+    """The two summands, if the term is a*exp(f) + b*exp(g) with a and b algebraic in x."""
+    groups = grouped(term, lambda atom: x in atom.symbols and atom.kind in ("exp", "log"))
+    if len(groups) != 2 or any(atom.kind == "log" for key in groups for atom, _ in key.powers):
+        return None
+    first, second = (product(key.term, forms.simplified(c)) for key, c in groups.items())
+    return first, second
 
 
 @lru_cache(maxsize=4096)
@@ -43,10 +43,12 @@ def _roots(term: Term, x: Atom, depth: int) -> Iterator[Term]:
 
 
 def _of_sum(term: Term, x: Atom, depth: int) -> Iterator[Term]:
-    groups = grouped(term, lambda atom: x in atom.symbols)
+    groups = forms.parts_in(term, x)
     if len(groups) == 2:
         (low, a), (high, b) = sorted(groups.items(), key=lambda item: item[0].key)
         yield from _of_product(factored(quotient(high.term, low.term))[0], -quotient(a, b), x, depth)
+    elif (sides := two_exponentials(term, x)) is not None:
+        yield from _roots(algebra.log(sides[0]) - algebra.log(sides[1]), x, depth)
     elif all(monomial is UNIT or monomial.is_log for monomial in groups):
         lead = next(c for monomial, c in groups.items() if monomial is not UNIT)
         exponent = algebra.total(product(m.term, forms.simplified(quotient(c, lead))) for m, c in groups.items())

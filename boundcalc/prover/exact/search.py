@@ -19,11 +19,12 @@ from boundcalc.kernel.terms import Atom
 from boundcalc.prover.exact import algebraic
 from boundcalc.prover.exact.move import Move
 from boundcalc.prover.exact.moves import moves
+from boundcalc.prover.exact.refutation import counterexample
 from boundcalc.prover.exact.samples import Samples
 
 ALLOWANCES = (12, 17, 22, 28, 36)  # the total cost of the moves along one branch, in each round
 DETOUR = 5  # the further cost for each better move that is passed over
-MAX_MOVES = 1200
+MAX_MOVES = 800
 MAX_DEPTH = 80
 SAMPLE_SIZE = 48
 
@@ -39,10 +40,17 @@ def certify(relation: Relation, context: Context) -> dict[str, Any] | None:
     """A certificate that the relation is defined and true under the exact assumptions, if one is found."""
     try:
         with precision():
-            parts = _Search().run([goal for goal in goals_of(relation, context) if not goal.is_evident])
+            search, goals = _Search(), [goal for goal in goals_of(relation, context) if not goal.is_evident]
+            parts = search.run(goals, ALLOWANCES[:1])
+            if parts is None and search.tried and counterexample(relation, _exact(context), thorough=True) is None:
+                parts = search.run(goals, ALLOWANCES[1:])
     except (Undecided, ZeroDivisionError):
         return None
     return None if parts is None else Certificate(1, parts).as_data()
+
+
+def _exact(context: Context) -> Context:
+    return Context(tuple(relation for relation in context.assumptions if not relation.is_order))
 
 
 class _Search:
@@ -54,12 +62,12 @@ class _Search:
         self._failed: dict[Key, int] = {}  # with the largest allowance that was not enough
         self._open: set[Key] = set()
 
-    def run(self, goals: Sequence[Goal]) -> tuple[Proof, ...] | None:
+    def run(self, goals: Sequence[Goal], allowances: Sequence[int]) -> tuple[Proof, ...] | None:
         parts = []
         for goal in goals:
             proof = self._direct(goal)
             if proof is None and self._is_plausible(goal):
-                proof = next((found for allowance in ALLOWANCES if (found := self._prove(goal, allowance))), None)
+                proof = next((found for allowance in allowances if (found := self._prove(goal, allowance))), None)
             if proof is None:
                 return None
             parts.append(proof)
@@ -112,8 +120,12 @@ class _Search:
     def _viable(self, goal: Goal) -> Iterator[_Option]:
         """The moves that the kernel accepts and whose subgoals look true."""
         try:
+            seen = set()
             for move in moves(goal, self.samples(goal)):
                 deadline.check()
+                if move.rule in seen:
+                    continue
+                seen.add(move.rule)
                 self.tried += 1
                 if self.tried > MAX_MOVES:
                     return

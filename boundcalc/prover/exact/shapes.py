@@ -10,6 +10,7 @@ from boundcalc.kernel.signs import POSITIVE, Signs
 from boundcalc.kernel.terms import Atom, Term
 
 TRANSCENDENTAL = ("log", "exp", "power", "factorial", "binomial")
+TRANSCENDENTAL_WEIGHT = 25
 PIECEWISE = ("abs", "max", "min")
 
 
@@ -23,6 +24,11 @@ def is_algebraic(term: Term) -> bool:
 
 def size(term: Term) -> int:
     return sum(1 + sum(1 + sum(map(size, atom.inner)) for atom, _ in monomial.powers) for monomial, _ in term.items)
+
+
+def weight(term: Term) -> int:
+    """A guess at how hard it is to find the sign."""
+    return size(term) + TRANSCENDENTAL_WEIGHT * len(of_kind(term, *TRANSCENDENTAL))
 
 
 def positive_part(term: Term) -> Term:

@@ -8,12 +8,13 @@ from gmpy2 import mpq
 from boundcalc.kernel import algebra, signs
 from boundcalc.kernel.algebra import product, quotient
 from boundcalc.kernel.exact import boxes, forms, rules
+from boundcalc.kernel.exact.forms import grouped
 from boundcalc.kernel.exact.scope import Fact, Goal, requirements
 from boundcalc.kernel.signs import ANY, NONNEGATIVE, NONPOSITIVE, POSITIVE
 from boundcalc.kernel.terms import ONE, UNIT, Atom, Term
 from boundcalc.prover.exact import shapes
 from boundcalc.prover.exact.move import Move
-from boundcalc.prover.exact.roots import grouped, roots
+from boundcalc.prover.exact.roots import roots
 from boundcalc.prover.exact.samples import Samples
 
 MAX_REDUCTIONS = 24
@@ -128,7 +129,7 @@ def shifts(goal: Goal) -> Iterator[Move]:
 
 def _from_bound(goal: Goal, x: Atom) -> Iterator[Move]:
     for term, allowed in goal.scope.facts:
-        groups = grouped(term, lambda atom: x in atom.symbols)
+        groups = forms.parts_in(term, x)
         if allowed in (POSITIVE, NONNEGATIVE) and set(groups) == {UNIT, x.monomial}:
             bound, new = -quotient(groups[UNIT], groups[x.monomial]), shapes.fresh(goal, allowed)
             if groups[x.monomial].signs == POSITIVE and signs.within(bound.signs, NONNEGATIVE):
