@@ -22,7 +22,7 @@ from boundcalc.prover.sampling import Point
 from boundcalc.prover.tableau import Instance, Tableau, has_logs
 
 ROUTINE_EFFORT = 1_000_000  # in rows of linear programs, for the lemmas that a model breaks
-SUSPICIOUS_EFFORT = 1500  # past this, or before the first guess, it is worth looking for a counterexample
+SUSPICIOUS_EFFORT = 2000  # past this it is worth looking for a counterexample
 
 
 class Closed(NamedTuple):
@@ -109,9 +109,11 @@ class Search:
         model = Model(tableau, self._programs, self._claimed)
         if self._programs.effort > SUSPICIOUS_EFFORT and self._is_false():
             return None
-        if not mend(model) and model.values_matter and not self._is_false():
-            self._limit = min(self._limit, self._programs.effort + self._effort)
-            guess(model)
+        if not mend(model) and model.values_matter:
+            is_simple = all(atom.kind in ("symbol", "log") for atom in tableau.atoms)  # so a witness comes cheap
+            if not (is_simple and self._is_false()):
+                self._limit = min(self._limit, self._programs.effort + self._effort)
+                guess(model)
         return None
 
     def _split(self, tableau: Tableau, step: Applied) -> Closed | None:
