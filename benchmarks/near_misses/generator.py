@@ -1,6 +1,7 @@
 """Make a true claim by rewriting a random rate, then change one exponent, atom or operator on one side."""
 
 import random
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -75,7 +76,7 @@ class _Maker:
         self.exponents = EXPONENTS + SYMBOLIC_EXPONENTS * len(self.parameters)
         self.assumptions = [RANGES[name] for name in names if name in RANGES]
         self.assumptions += [rng.choice(PARAMETER_RANGES) for _ in self.parameters]
-        self.bounds = list(BOUNDS)
+        self.bounds = [pair for pair in BOUNDS if set(re.findall(r"[a-z]+\b(?!\()", " ".join(pair))) <= {"e", *names}]
         for name in rng.sample(names[1:], min(rng.randint(0, 2), len(names) - 1)):
             _, assumption, atom, bound = rng.choice([regime for regime in REGIMES if regime[0] == name])
             self.assumptions.append(assumption)

@@ -138,15 +138,25 @@ def simple_conditions(
     moving = [x for x in symbols if about_orders and x not in parameters]
     moving_pairs = [(x, y) for x, y in pairs if x in moving]
     yield from (Relation(x, ">=", S.Zero) for x in symbols if not x.is_nonnegative)
+    thresholds = [Relation(x, op, bound) for op, bound in _THRESHOLDS for x in symbols]
+    yield from (condition for condition in thresholds if condition.left not in moving)
     yield from (_oriented(Relation(x, "<~", y)) for x, y in moving_pairs)
-    yield from (Relation(x, "<=", y) for x, y in pairs if x not in moving)
+    yield from (Relation(x, "<=", y) for x, y in pairs)
+    yield from (Relation(x, "<", y) for x, y in pairs if x not in moving)
     yield from (Relation(y, ">=", algebra.multiply(S(2), x)) for x, y in pairs)
     yield from (Relation(x, "<~", algebra.power(y, S.Half)) for x, y in moving_pairs)
     yield from (Relation(x, op, S.One) for x in moving for op in _BOUNDED)
-    yield from (Relation(x, op, bound) for op, bound in _THRESHOLDS for x in symbols)
+    yield from (condition for condition in thresholds if condition.left in moving)
     yield from (Relation(x, "<=", algebra.power(y, S.NegativeOne)) for x, y in pairs)
     yield from (Relation(x, "~~", y) for x, y in moving_pairs)
 
 
 _BOUNDED: tuple[Op, ...] = ("<~", ">~")
-_THRESHOLDS: tuple[tuple[Op, Expr], ...] = ((">=", S.One), ("<=", S.One), (">=", S(2)), ("<=", S.Half))
+_THRESHOLDS: tuple[tuple[Op, Expr], ...] = (
+    (">=", S.One),
+    ("<=", S.One),
+    (">", S.One),
+    ("<", S.One),
+    (">=", S(2)),
+    ("<=", S.Half),
+)

@@ -29,15 +29,16 @@ class Refutation:
     failed: Relation
     witness: Witness
     steps: tuple[Step, ...] = ()
+    is_implied: bool = False
 
     def polished(self) -> Refutation:
         return replace(self, witness=self.witness.polished())
 
     @property
     def reason(self) -> Sentence:
-        if self.failed == totals.FALSE and self.steps:
+        if self.is_implied and self.failed == totals.FALSE:
             return *located(self.witness), "a sum or integral diverges."
-        if self.steps and not self.failed.is_order:
+        if self.is_implied and not self.failed.is_order:
             return *located(self.witness), "the claim would give ", self.failed, ", which is false."
         return *located(self.witness), *outcome(self.failed, self.witness), "."
 
@@ -55,7 +56,7 @@ def refute(claim: Relation, context: Context, rounds: int, others: Sequence[Rela
     for case in _cases(claim, context, rounds):
         for weaker in case.claim.weaker or ():
             if case.to_refute and (found := _refute(weaker, case.to_refute, rounds, symbols, whole)):
-                return replace(found, steps=case.claim.steps)
+                return replace(found, steps=case.claim.steps, is_implied=weaker not in (claim, claim.mirrored()))
     return None
 
 

@@ -73,8 +73,8 @@ def weakest(refutation: Refutation, claims: Sequence[Relation], context: Context
         return all(prover.holds(conclusion, context.assuming(*premises), quick=True) for conclusion in conclusions)
 
     problem = refutation.witness.problem
-    if len(problem.symbols) == len(problem.limited) == 1:
-        return ()  # its one symbol tends to a limit already
+    if len(problem.symbols) == len(problem.limited) == 1 or all(c.left.is_Atom and c.right.is_Atom for c in claims):
+        return ()  # its one symbol tends to a limit already, or nothing is simpler than the claim itself
     best: Repair = ()
     with suppress(Undecided):
         for repair in _Search(claims, context).repairs(refutation):
@@ -94,7 +94,7 @@ def _joined(repair: Repair) -> Repair:
 def _leaves_room(condition: Relation, context: Context) -> bool:
     """Whether the condition can be met, and not only with equality or by holding its symbols still."""
     if condition.op in ("<=", ">="):
-        return is_met(context.assuming(replace(condition, op="<" if condition.op == "<=" else ">")), GLANCE)
+        return is_met(context.assuming(replace(condition, op="<" if condition.op == "<=" else ">")))
     if not condition.is_order or len(condition.symbols) == 1:
         return is_met(context, GLANCE)
     limits = (Relation(x, op, S.One) for x in sorted(condition.symbols, key=str) for op in _LIMITS)

@@ -12,6 +12,7 @@ from boundcalc.calculus.algebra import outermost, substitute
 from boundcalc.calculus.closure import close
 from boundcalc.calculus.exact import enclosures
 from boundcalc.derivation import Context, Op, Regime, Relation, Step
+from boundcalc.prover.witness.problem import bounded_side
 
 UNROLLED_LIMITS = (1, 2, 3, 5, 10)
 MAX_UNROLLED_TERMS = 40
@@ -40,13 +41,26 @@ class Case:
 
 
 def has_totals(*relations: Relation) -> bool:
-    return any(True for relation in relations for _ in _totals(relation))
+    """Whether there is a sum, an integral, or a claim that something is finite."""
+    return any(
+        next(_totals(relation), None) is not None or bounded_side(relation) is not None for relation in relations
+    )
 
 
 def limits(*relations: Relation) -> list[Symbol]:
     """The symbols that are limits of a sum, and so whole numbers."""
-    ends = (end for r in relations for total in _totals(r) if isinstance(total, Sum) for end in total.limits[-1][1:])
-    return [end for end in dict.fromkeys(ends) if end.is_Symbol]
+    return [end for end in _ends(*relations) if end.is_Symbol]
+
+
+def _whole_limits(relation: Relation) -> list[Relation]:
+    """That the limits which are formulas are whole too."""
+    ends = (end for end in _ends(relation) if not (end.is_Atom or end.func in (sympy.floor, sympy.ceiling)))
+    return [Relation(end, "<=", sympy.floor(end, evaluate=False)) for end in ends]
+
+
+def _ends(*relations: Relation) -> list[Expr]:
+    sums = (total for relation in relations for total in _totals(relation) if isinstance(total, Sum))
+    return list(dict.fromkeys(end for total in sums for end in total.limits[-1][1:]))
 
 
 def cases(claim: Relation, context: Context) -> list[Case]:
@@ -63,6 +77,7 @@ def cases(claim: Relation, context: Context) -> list[Case]:
         to_prove = here.assuming(*(r for part in assumed for r in part.weaker or ()))
         to_refute = here.assuming(*(r for part in assumed for r in part.stronger or ()))
         known = all(part.stronger is not None for part in assumed)
+        to_refute = to_refute.assuming(*(() if claim.is_order else _whole_limits(claim)))
         found.append(Case(replace(own, when=when, steps=steps), to_prove, to_refute if known else None))
     return found
 
@@ -99,15 +114,24 @@ def _stand_ins(relation: Relation, context: Context) -> list[StandIn]:
     if not has_totals(relation):
         return [StandIn((relation,), (relation,))]
     relation = relation.mirrored() if relation.op[0] == ">" else relation
+    if (finite := bounded_side(relation)) is not None:
+        return list(_by_convergence(finite, context))
     return list((_by_order if relation.is_order else _by_bounds)(relation, context))
 
 
-def _by_order(relation: Relation, context: Context) -> Iterator[StandIn]:
-    def closed(side: Expr, context: Context) -> tuple[Regime, ...]:
-        return close(side, context) if side.has(Sum, Integral) else (Regime(value=side),)
+def _closed(side: Expr, context: Context) -> tuple[Regime, ...]:
+    return close(side, context) if side.has(Sum, Integral) else (Regime(value=side),)
 
-    for left in closed(relation.left, context):
-        for right in closed(relation.right, context.assuming(*left.when)):
+
+def _by_convergence(side: Expr, context: Context) -> Iterator[StandIn]:
+    for regime in _closed(side, context):
+        defined = _link(regime.value, "=", regime.value)
+        yield StandIn(defined, (FALSE,) if regime.value is S.Infinity else defined, regime.when, regime.steps)
+
+
+def _by_order(relation: Relation, context: Context) -> Iterator[StandIn]:
+    for left in _closed(relation.left, context):
+        for right in _closed(relation.right, context.assuming(*left.when)):
             small, large, when, steps = left.value, right.value, left.when + right.when, (*left.steps, *right.steps)
             fails = small is not large and (small is S.Infinity or (large is S.Infinity and relation.op == "~~"))
             form = _link(small, relation.op, large)

@@ -102,11 +102,11 @@ def _unsettled(answer: Answer, claim: Relation, found: Sequence[Fault], repair: 
         ranges = parameter_ranges(claim, claims, context) if repair else []
         notes = tuple(("It is proved if ", *listed(when), ".") for when in ranges)
         return replace(answer, message=_obstacle(claim, context), notes=notes)
-    conditions = tuple(fault.condition for fault in found)
+    conditions = tuple(dict.fromkeys(c for fault in found for c in _plainly(fault, context))) if repair else ()
     answer = replace(
         answer,
         message=next((fault for fault in found if fault.place), found[0]).reason,
-        repair=conditions if repair and mends(conditions, claims, context) else (),
+        repair=conditions if conditions and mends(conditions, claims, context) else (),
     )
     symbols = frozenset().union(*(link.symbols for link in (*claims, *context.assumptions)))
     negative = [fault.condition.left for fault in found if fault.place and not any(map(syntax.is_opaque, symbols))]
@@ -117,6 +117,12 @@ def _unsettled(answer: Answer, claim: Relation, found: Sequence[Fault], repair: 
             message = (*located(place), "the side ", large, " is negative and the other is not.")
             return replace(answer, status="refuted", message=message, witness=place.values)
     return answer
+
+
+def _plainly(fault: Fault, context: Context) -> tuple[Relation, ...]:
+    """Such as `d >= 1` for `log(d)/n >= 0`."""
+    condition = fault.condition
+    return (fault.place and condition.op != "!=" and weakest(fault.place, [condition], context)) or (condition,)
 
 
 def _ordered_sides(claim: Relation) -> list[tuple[Expr, Expr]]:
@@ -134,9 +140,9 @@ def _obstacle(claim: Relation, context: Context) -> Sentence:
             for link in case.claim.stronger:
                 Graph({}, ()).links(link)
                 if not argue(link, case.to_prove):
-                    where = (" where ", *listed(case.claim.when)) if case.claim.when else ()
+                    where = ("where ", *listed(case.claim.when), ", ") if case.claim.when else ()
                     need = ("it would follow from ", link, ", which") if link != claim else (claim,)
-                    return *need, *where, " was not proved by the lemmas at hand, and no counterexample was found."
+                    return *where, *need, " was not proved by the lemmas at hand, and no counterexample was found."
     except Undecided as reason:
         return (f"{reason}.",)
     return claim, " was not proved."

@@ -130,12 +130,14 @@ def _taylor(first: Scalar, ratio: Callable[[int], Scalar], small: Series, care: 
 
 def power(base: Series, exponent: Series, care: Care) -> Series:
     p = exponent.number
-    if p is not None and is_whole(p) and 0 <= p <= MAX_EXPANDED_POWER and len(base.terms) != 1:
+    if p is not None and is_whole(p) and 0 < p <= MAX_EXPANDED_POWER and len(base.terms) != 1:
         return multiply([ONE, *[base] * int(p)], care)
     if base.sign == 0:
         if exponent.sign < 0:
             raise Undefined
-        return ZERO if exponent.sign else ONE
+        if exponent.sign == 0:
+            raise Unknown  # conventions differ
+        return ZERO
     if p is None or type(p) is Interval:
         if base.sign < 0:
             raise Unknown  # the exponent may be whole

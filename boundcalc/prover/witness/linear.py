@@ -19,8 +19,6 @@ from boundcalc.prover.asymptotics.path import Link, Node, Path
 from boundcalc.prover.asymptotics.scale import LEVELS, Scale
 from boundcalc.prover.simplex import Simplex, Vector
 
-MAX_PROGRAMS = 150
-
 _BASE = mpq(2) ** 64
 _T, _LOG, _LOGLOG, _LOG3, _GAP = _UNITS = tuple(_BASE**k for k in reversed(range(LEVELS)))
 _SUBPOLYNOMIAL, _HUGE = _T / 256, _T * _BASE
@@ -65,11 +63,11 @@ def is_linear(node: Node) -> bool:
 class Relaxation:
     """The links of a problem as conditions `order <= 0`, at the parameter values of `path`."""
 
-    def __init__(self, path: Path, variables: Sequence[Node]) -> None:
+    def __init__(self, path: Path, variables: Sequence[Node], programs: int) -> None:
         self._path = path
         self._variables = variables
         self._orders = {node: Order("symbol", symbol=node) for node in variables}
-        self._programs = 0
+        self._programs = programs  # how many may still be solved
 
     def candidates(self, links: Sequence[Link]) -> Iterator[dict[Node, Scale]]:
         conditions = [condition for link in links for condition in self._conditions(link)]
@@ -153,8 +151,8 @@ class Relaxation:
         self, conditions: list[Order], choices: Choices, rows: list[Row]
     ) -> Iterator[tuple[_Point, list[Order]]]:
         """Add the rows that the last point violates. Where a condition can be met in several ways, try each."""
-        while self._programs < MAX_PROGRAMS:
-            self._programs += 1
+        while self._programs:
+            self._programs -= 1
             simplex = Simplex()  # a fresh one starts from 0, and so moves few variables
             if simplex.solve([simplex.at_most(vector, bound, None) for vector, bound in rows]) is not None:
                 return

@@ -62,6 +62,8 @@ class Problem:
 
     def _eliminate(self, relation: Relation) -> list[Relation]:
         """Turn an equality into a definition if one of its symbols can be isolated. Returns what is left to check."""
+        if (finite := bounded_side(relation)) is not None:
+            return [Relation(finite, "=", finite)]
         if relation.op != "=":
             return [relation]
         occurring = [s for side in (relation.left, relation.right) for s in _occurrences(side, self._definitions)]
@@ -79,6 +81,12 @@ class Problem:
         self._definitions[symbol] = value
         # The equality now holds wherever its sides are defined.
         return [*conditions, *(Relation(side, "=", side) for side in (relation.left, relation.right))]
+
+
+def bounded_side(relation: Relation) -> Expr | None:
+    """The x of `x < oo`, which says only that x has a value."""
+    relation = relation.mirrored() if relation.op[0] == ">" else relation
+    return relation.left if relation.op in ("<", "<=") and relation.right is S.Infinity else None
 
 
 def _isolate(symbol: Symbol, side: Expr, value: Expr) -> tuple[Expr, list[Relation]] | None:

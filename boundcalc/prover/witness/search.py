@@ -14,6 +14,7 @@ from boundcalc.prover.witness.problem import Problem
 from boundcalc.prover.witness.walk import Walk
 from boundcalc.prover.witness.witness import Witness
 
+PROGRAMS_PER_ROUND = 50
 CANDIDATES_PER_PROGRAM = 6
 STEPS_PER_CANDIDATE = 3
 STEPS_PER_ROUND = 14
@@ -51,7 +52,7 @@ def _attempts(walk: Walk, rounds: int) -> Iterator[Path | None]:
     suits = all(is_linear(side) for link in problem.goal for side in (link.left, link.right))
 
     def starts_from(path: Path, links: list[Link], most: int) -> Iterator[Path]:
-        for scales in islice(Relaxation(path, variables).candidates(links), most):
+        for scales in islice(Relaxation(path, variables, PROGRAMS_PER_ROUND * (1 + rounds)).candidates(links), most):
             values = {node: series.monomial(scale) for node, scale in scales.items()}
             if start := walk.mend(Path({**path.values, **values}), problem.assumptions):
                 yield start

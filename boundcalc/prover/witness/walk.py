@@ -37,16 +37,19 @@ class Walk:
     def mend(self, path: Path, links: Sequence[Link], held: frozenset[Node] = frozenset()) -> Path | None:
         """A path near this one that meets the links, with the symbols in `held` left alone."""
         failing = [link for link in links if not path.meets(link)]
+        last: frozenset[Node] = frozenset()  # what moved last stays, so that a change runs along a chain
         for _ in range(8 + 4 * len(failing)):
             if not failing:
                 return path
             link = self.random.choice(failing)
             if link.symbols <= held:
                 return None
-            if moved := self._try(path, link, held):
+            if moved := self._try(path, link, held if link.symbols <= held | last else held | last):
                 now = [link for link in links if not moved.meets(link)]
                 if len(now) <= len(failing):
-                    path, failing = moved, now
+                    path, failing, last = moved, now, _changed(path, moved)
+                    continue
+            last = frozenset()
         return None if failing else path
 
     def wander(self, path: Path, steps: int) -> Path | None:
@@ -57,8 +60,7 @@ class Walk:
                 break
             link = self.random.choice(failing) if self.random.random() < 0.5 else None
             if moved := self._try(path, link, frozenset()):
-                changed = frozenset(node for node, value in moved.values.items() if value is not path.values[node])
-                path = self.mend(moved, self.problem.assumptions, changed) or path
+                path = self.mend(moved, self.problem.assumptions, _changed(path, moved)) or path
         return path if self.problem.is_witness(path) else None
 
     def scatter(self, path: Path, symbols: Sequence[Node]) -> Path:
@@ -190,6 +192,10 @@ class Walk:
             raise Unknown
         near = Fraction(size if abs(size) > 1 else 1 / size).limit_denominator(self.random.choice((1, 2, 10, 100)))
         return mpq(near) if abs(size) > 1 else 1 / mpq(near)
+
+
+def _changed(path: Path, moved: Path) -> frozenset[Node]:
+    return frozenset(node for node, value in moved.values.items() if value is not path.values[node])
 
 
 def _is_plain(scale: Scale) -> bool:
