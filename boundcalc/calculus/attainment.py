@@ -1,13 +1,12 @@
 """Certify that a formula reaches an order at a feasible point of a given order."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 import sympy
 from sympy import Expr, Rational, Symbol
 
 from boundcalc.calculus.algebra import collected, multiply
-from boundcalc.calculus.crosscheck import proves
+from boundcalc.calculus.balancing.evidence import is_certified, is_known, survives
 from boundcalc.calculus.guesses import is_difference
 from boundcalc.calculus.ranges import Range, put, relaxed, strict
 from boundcalc.derivation import Relation
@@ -25,7 +24,8 @@ def attained(claim: Relation, place: Mapping[Symbol, Expr], region: Range) -> Ma
     for scale in _SCALES:
         point = {x: _admissible(x, multiply(scale, value), region) for x, value in exact.items()}
         try:
-            if all(proves(put(r, point), region.context) for r in (claim, *_unclamped(region))):
+            claims = [put(r, point) for r in (claim, *_unclamped(region))]
+            if all(survives(r, region.context) for r in claims) and all(holds(r, region.context) for r in claims):
                 return point
         except InputError:  # the formula has a pole there
             continue
@@ -34,17 +34,16 @@ def attained(claim: Relation, place: Mapping[Symbol, Expr], region: Range) -> Ma
 
 def _holds_nearby(claim: Relation, place: Mapping[Symbol, Expr], region: Range) -> bool:
     """Whether there are feasible points within constants of the place, and the claim holds at all of them."""
-    context = region.context
+    context = region.outer if all(map(region.is_end, region.constraints)) else region.context
     flat = [c for c in region.constraints if region.is_flat(c)]
     curved = [c for c in region.constraints if c not in flat]
     if not all(_is_evident(r := put(relaxed(c), place)) or holds(r, context) for c in flat):
         return False
     if _is_powers(claim.left, region) and all(c.is_order and region.is_end(c) for c in curved):
-        return all(_is_evident(r := put(c, place)) or proves(r, context) for c in (*curved, claim))
-    outer = [r for r in context.assumptions if r.symbols.isdisjoint(region.unknowns)]
+        return all(_is_evident(r := put(c, place)) or is_certified(r, context) for c in (*curved, claim))
     near = [Relation(x, "~~", value) for x, value in place.items()]
-    nearby = replace(context, assumptions=(*outer, *flat, *near, *region.consequences))
-    return all(proves(r, nearby) for r in (*map(strict, curved), claim))
+    nearby = region.outer.assuming(*flat, *near)
+    return all(is_known(strict(c), nearby) for c in curved) and holds(claim, nearby)
 
 
 def _may_cancel(formula: Expr, region: Range) -> bool:

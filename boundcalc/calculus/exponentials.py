@@ -11,8 +11,8 @@ from sympy import E, Expr, S, Symbol
 
 from boundcalc.calculus import algebra
 from boundcalc.calculus.algebra import add, divide, expand, factors, multiply, power, substitute, symbols, terms
+from boundcalc.calculus.balancing.evidence import is_known
 from boundcalc.calculus.balancing.reading import sign_of, with_signs_shown
-from boundcalc.calculus.crosscheck import proves
 from boundcalc.calculus.layout import tidy
 from boundcalc.calculus.ranges import Range, put, relaxed
 from boundcalc.calculus.regimes import decide
@@ -33,7 +33,7 @@ class Rescaling:
 
     @classmethod
     def of(cls, formula: Expr, region: Range) -> Rescaling | None:
-        """None if no exponent that mentions an unknown can be large."""
+        """None if no exponent that mentions an unknown can be large, or if they are not all of that kind."""
         context = region.context
         for _, exponent in _exponentials(formula, region):
             for term in terms(exponent):
@@ -46,13 +46,14 @@ class Rescaling:
                 degree = dict(factors(size)).get(x, S.Zero)
                 scale = divide(size, power(x, degree))
                 if others or x in symbols(scale) or not context.is_constant(degree):
-                    raise Undecided("an exponent is not a multiple of a power of one unknown")
+                    return None
                 if x.is_integer and not (degree == 1 and context.is_constant(scale)):
                     raise Undecided(f"rounding {x} to a whole number may change the order of an exponential")
-                if not proves(Relation(size, "<~", S.One), context):
+                if not is_known(Relation(size, "<~", S.One), context):
                     taken = {s.name for s in symbols(formula).union(*(r.symbols for r in context.assumptions))}
                     name = next(name for i in count() if (name := f"y_{i}" if i else "y") not in taken)
-                    return cls(formula, region, x, Symbol(name, positive=True), scale, degree)
+                    found = cls(formula, region, x, Symbol(name, positive=True), scale, degree)
+                    return found if found._applies() else None
         return None
 
     @property
@@ -71,14 +72,20 @@ class Rescaling:
     def definition(self) -> Relation:
         return Relation(self.y, "=", algebra.exp(self._exponent))
 
+    def _rate(self, exponent: Expr) -> Expr:
+        return add(*(divide(term, self._exponent) for term in terms(exponent) if self.x in symbols(term)))
+
+    def _applies(self) -> bool:
+        rates = (self._rate(exponent) for _, exponent in _exponentials(self.original_formula, self.region))
+        bounds = (c for c in self.region.constraints if self.x in c.symbols)
+        return all(map(self.region.context.is_constant, rates)) and all(map(self.region.is_end, bounds))
+
     def _x_at(self, exponent: Expr) -> Expr:
         return power(divide(exponent, self.scale), divide(S.One, self.degree))
 
     def _is_met(self, part: Relation) -> bool:
         """Whether the range reaches into that part."""
         rises = sign_of(self.degree, self.region.context) > 0
-        if not all(self.region.is_end(c) for c in self.region.constraints if self.x in c.symbols):
-            raise Undecided(f"{self.x} stands in an exponent, and in a constraint that is not a plain bound")
         ends = self.region.ends(self.x, ">" if rises == (part.op == "<~") else "<")
         needs = (put(relaxed(part) if end.is_order else part, {self.x: end.right}) for end in ends)
         return all(decide(need, self.region.context) for need in needs)
@@ -86,7 +93,7 @@ class Rescaling:
     def small(self) -> Range | None:
         """The part of the range where the exponent is bounded, unless the other part takes it in."""
         context = self.region.context
-        if proves(self.is_large, context) or not self._is_met(self.is_small):
+        if is_known(self.is_large, context) or not self._is_met(self.is_small):
             return None
         return replace(self.region, context=context.assuming(self._bound_on_x("<~")))
 
@@ -116,11 +123,8 @@ class Rescaling:
         for whole, exponent in _exponentials(self.original_formula, self.region):
             if self.x not in symbols(exponent):
                 continue
-            rate = add(*(divide(term, self._exponent) for term in terms(exponent) if self.x in symbols(term)))
-            if not self.region.context.is_constant(rate):
-                raise Undecided(f"the exponentials in {self.x} are not fixed powers of one another")
             rest = add(*(term for term in terms(exponent) if self.x not in symbols(term)))
-            changes[whole] = multiply(algebra.exp(rest), sympy.Pow(self.y, rate, evaluate=False))
+            changes[whole] = multiply(algebra.exp(rest), power(self.y, self._rate(exponent)))
         return algebra.collected(substitute(self.original_formula, changes))
 
     def original(self, at: Mapping[Symbol, Expr]) -> dict[Symbol, Expr]:
@@ -129,8 +133,8 @@ class Rescaling:
             return {}
         base, k = at[self.y].args if at[self.y].is_Pow else (at[self.y], S.One)
         exponent = multiply(algebra.collected(k), algebra.log(algebra.collected(base)))
-        if not proves(Relation(at[self.y], ">>", S.One), self.region.context):
-            exponent = add(S.One, exponent)
+        if not is_known(Relation(at[self.y], ">>", S.One), self.region.context):
+            exponent = add(S.One, exponent) if symbols(exponent) else S.One
         return {x: tidy(self._x_at(exponent)) if x == self.x else at[x] for x in self.region.unknowns}
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 import sympy
-from sympy import E, Expr, Mul, S, Symbol
+from sympy import Expr, Mul, S, Symbol
 
 from boundcalc import deadline
 from boundcalc.calculus import algebra
@@ -18,8 +18,8 @@ from boundcalc.calculus.algebra import (
     subtract,
     symbols,
 )
+from boundcalc.calculus.balancing.evidence import is_known
 from boundcalc.calculus.balancing.reading import opposite, sign_of, split_exponential
-from boundcalc.calculus.crosscheck import proves
 from boundcalc.derivation import Context, Relation
 from boundcalc.kernel.domain import is_evidently_positive
 
@@ -47,7 +47,7 @@ def _undone(relation: Relation, x: Symbol, context: Context) -> Relation | bool 
         return (relation.op == "!=" and way != 0) or (relation.op != "!=" and "=><"[way] in relation.op)
 
     def is_positive(formula: Expr) -> bool:
-        return is_evidently_positive(formula) or proves(Relation(formula, ">=", S.Zero), context)
+        return is_evidently_positive(formula) or is_known(Relation(formula, ">=", S.Zero), context)
 
     if is_evidently_positive(left) and is_evidently_positive(right) and not (left.is_Add or right.is_Add):
         ratio = divide(left, right)
@@ -93,7 +93,10 @@ def _moving(parts: Iterable[Expr], x: Symbol) -> list[Expr]:
 
 def logarithm(formula: Expr, context: Context) -> Expr:
     """log(formula), written as minus a positive log where it is below 1."""
-    if formula is E or (whole := algebra.log(formula)).func is not sympy.log:
-        return algebra.log(formula)
-    below = formula < 1 if formula.is_Rational else proves(Relation(formula, "<=", S.One), context)
+    tame, exponent = split_exponential(formula, context)
+    if exponent:
+        return add(exponent, logarithm(tame, context))
+    if (whole := algebra.log(formula)).func is not sympy.log:
+        return whole
+    below = formula < 1 if formula.is_Rational else is_known(Relation(formula, "<=", S.One), context)
     return algebra.negate(opposite(whole)) if below else whole

@@ -17,11 +17,11 @@ from boundcalc.calculus.balancing.envelopes import (
     normal_form,
     reciprocal,
     smallest,
-    written,
 )
+from boundcalc.calculus.balancing.evidence import is_certified, is_known, survives
 from boundcalc.calculus.balancing.monomials import Monomial
 from boundcalc.calculus.balancing.reading import Reader, with_signs_shown
-from boundcalc.calculus.crosscheck import plausible, proves
+from boundcalc.calculus.balancing.writing import written
 from boundcalc.calculus.exponentials import Rescaling
 from boundcalc.calculus.layout import tidy
 from boundcalc.calculus.ranges import Range, put, strict, where_defined, without_totals
@@ -93,7 +93,7 @@ class _Problem:
             bound = Relation(self.formula, "<~" if self.maximum else ">~", value)
             signed = self.maximum and not is_evidently_positive(self.formula)
             claim = replace(bound, left=extremum(Max, self.formula, S.Zero)) if signed else bound
-            if not proves(claim, self.context):
+            if not is_certified(claim, self.context):
                 raise Undecided("the optimum that balancing suggests could not be proved to be a bound")
             step = Step(("No other choice does better, as the prover confirms for every admissible point:",), (bound,))
             found[-1] = replace(found[-1], steps=(*found[-1].steps, step))
@@ -104,7 +104,7 @@ class _Problem:
         heights = [term for term in rounds[-1].remaining if not term.gated]
         if not heights:
             return (S.Infinity if self.maximum else S.Zero), rounds
-        return written(reciprocal(largest(heights)) if self.maximum else largest(heights), self.context), rounds
+        return written(reciprocal(largest(heights)) if self.maximum else largest(heights), self.region.outer), rounds
 
     def _reached(self, value: Expr, rounds: Sequence[Elimination]) -> _Candidate:
         if value in (S.Zero, S.Infinity):
@@ -142,7 +142,7 @@ class _Problem:
             return monomial
 
         for done in reversed(rounds):
-            place[done.x] = written(done.place(level**-1 if self.maximum else level, settle), self.context)
+            place[done.x] = written(done.place(level**-1 if self.maximum else level, settle), self.region.outer)
             known[done.x] = reader.read(collected(place[done.x]))
         return place
 
@@ -166,13 +166,13 @@ class _Problem:
     def _is_as_good(self, a: Expr, b: Expr) -> bool:
         if limits := {a, b} & {S.Zero, S.Infinity}:
             return a in limits
-        return a == b or proves(Relation(a, ">~" if self.maximum else "<~", b), self.context)
+        return a == b or is_known(Relation(a, ">~" if self.maximum else "<~", b), self.region.outer)
 
     def _combined(self, found: Sequence[_Candidate]) -> Expr:
         if len(found) == 1:
             return found[0].value
         values = [collected(candidate.value) for candidate in found]
-        return shortest(add(*values) if self.maximum else extremum(Min, *values), self.context)
+        return shortest(add(*values) if self.maximum else extremum(Min, *values), self.region.outer)
 
     # Reporting
 
@@ -193,6 +193,12 @@ class _Problem:
             return tidy((monomial**-1 if self.maximum else monomial).formula)
 
         for meeting in done.meetings:
+            if any(term.shapes("growth") for term in meeting.terms):
+                yield Step(
+                    ("Taking logarithms, the exponential is balanced at",),
+                    (Relation(done.x, "~~", tidy(meeting.place.formula)),),
+                )
+                continue
             place = Relation(done.x, "~~", tidy(meeting.place.formula))
             first, *second = map(shown, meeting.terms)
             says: Sentence = ("The term ", first, " is best at the end of the range, ", place, ", where")
@@ -204,7 +210,7 @@ class _Problem:
         if not regime.at:
             return regime
         try:
-            inside = all(proves(put(strict(c), regime.at), self.context) for c in self.region.constraints)
+            inside = all(is_known(put(strict(c), regime.at), self.context) for c in self.region.constraints)
             exact = self._exactly() if inside else None
         except (Split, Undecided):
             exact = None
@@ -223,14 +229,14 @@ class _Problem:
         place = turn.place
         for c in self.region.constraints:
             if c.is_order or not self.region.is_end(c):
-                if not proves(put(c, {x: turn.place}), self.context):
+                if not is_known(put(c, {x: turn.place}), self.context):
                     return None
             elif c.op == "=" or not at_most(*((place, c.right) if "<" in c.op else (c.right, place)), self.context):
                 place = c.right
         value = turn.value if place == turn.place else substitute(self.formula, {x: place})
         reached = Relation(substitute(self.formula, {x: place}), "=", value)
         bound = Relation(self.formula, "<=" if self.maximum else ">=", value)
-        if not all(plausible(check, self.context, symbols(self.formula)) for check in (reached, bound)):
+        if not all(survives(check, self.context) for check in (reached, bound)):
             raise Undecided("the optimum that was found fails a numerical check")
         says = ("The derivative changes sign once, at ", Relation(x, "=", tidy(turn.place)), ". The best admissible")
         step = Step(

@@ -8,10 +8,10 @@ from sympy import Expr, Integral, Max, Min, S, Sum, Symbol
 
 from boundcalc.calculus.algebra import add, collected, extremum, factors, substitute, subtract, symbols
 from boundcalc.calculus.balancing.envelopes import Envelope, image, leaves, over
+from boundcalc.calculus.balancing.evidence import is_known
 from boundcalc.calculus.balancing.monomials import Monomial, gate
 from boundcalc.calculus.balancing.reading import Reader, signed_parts, with_signs_shown
 from boundcalc.calculus.closure import close
-from boundcalc.calculus.crosscheck import proves
 from boundcalc.calculus.isolation import isolate
 from boundcalc.calculus.regimes import Split
 from boundcalc.derivation import Context, Op, Relation
@@ -75,7 +75,7 @@ def without_totals(formula: Expr, unknowns: Collection[Symbol], context: Context
         raise Undecided("a sum or integral in the question diverges")
     for whole in (*values, extremum(Min, *values), add(*values)):
         if all(
-            value == whole or proves(Relation(value, "~~", whole), context.assuming(*regime.when))
+            value == whole or is_known(Relation(value, "~~", whole), context.assuming(*regime.when))
             for value, regime in zip(values, regimes, strict=True)
         ):
             return whole
@@ -128,6 +128,12 @@ class Range:
             if low != high
         )
 
+    @cached_property
+    def outer(self) -> Context:
+        """What is known of the other symbols. Formulas are shortened here, where no unknown can come back in."""
+        known = (r for r in self.context.assumptions if r.symbols.isdisjoint(self.unknowns))
+        return Context(tuple(dict.fromkeys((*known, *self.consequences))), self.context.parameters)
+
     def is_flat(self, constraint: Relation) -> bool:
         """Whether it is exact, and linear in the logs of the unknowns.
 
@@ -166,6 +172,6 @@ class Range:
         """The nearest value that meets the exact bounds on x."""
         for kind, side in ((Max, ">"), (Min, "<")):
             for end in self.ends(x, side):
-                if not (end.is_order or proves(put(end, {x: value}), self.context)):
+                if not (end.is_order or is_known(put(end, {x: value}), self.context)):
                     value = extremum(kind, value, end.right)
         return value

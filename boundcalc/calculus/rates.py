@@ -1,26 +1,27 @@
 """Dudley's bound, and the rates of estimation that an entropy implies."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import sympy
 from sympy import Expr, Max, Min, Mul, S
 
 from boundcalc.calculus import entropy as entropies
-from boundcalc.calculus.algebra import collected, divide, extremum, multiply, power, rebuild, symbols
+from boundcalc.calculus.algebra import collected, divide, expand, extremum, multiply, power, rebuild, symbols, terms
 from boundcalc.calculus.balancing.chaining import EPS, Integrand, N
-from boundcalc.calculus.balancing.envelopes import Envelope, as_formula, image, largest, normal_form, written
+from boundcalc.calculus.balancing.envelopes import Envelope, as_formula, image, largest, normal_form
+from boundcalc.calculus.balancing.evidence import is_known, survives
 from boundcalc.calculus.balancing.monomials import Monomial, direction, root
 from boundcalc.calculus.balancing.reading import Reader, sign_of
-from boundcalc.calculus.crosscheck import crosscheck
+from boundcalc.calculus.balancing.writing import written
 from boundcalc.calculus.guesses import is_difference
 from boundcalc.calculus.layout import tidy
 from boundcalc.calculus.regimes import by_regime, merge
+from boundcalc.calculus.simplification import shortest
 from boundcalc.calculus.solving import solve
 from boundcalc.derivation import Context, Regime, Relation, Step
 from boundcalc.errors import InputError, Undecided
 from boundcalc.kernel.domain import conditions
-
-_R = sympy.Dummy("r", positive=True)
 
 
 def dudley(entropy: Expr, radius: Expr, context: Context) -> tuple[Regime, ...]:
@@ -30,16 +31,26 @@ def dudley(entropy: Expr, radius: Expr, context: Context) -> tuple[Regime, ...]:
     radius = collected(radius)
 
     def compute(height: Expr, regime: Context) -> Iterator[Regime]:
-        if sign_of(radius, regime) <= 0:
+        if radius is not S.Infinity and sign_of(radius, regime) <= 0:
             raise entropies.NotAnEntropy("the radius is not positive")
-        integrands = _integrands(height, radius, regime)
-        end = Reader([EPS], regime).read(radius)
-        bounds = [integrand.integral(end) for integrand in integrands]
+        end = None if radius is S.Infinity else Reader([EPS], regime).read(radius)
+        within = regime if end is None else regime.assuming(Relation(EPS, "<=", radius))
+        try:
+            integrands = _integrands(height, radius, within)
+        except Undecided:
+            is_bounded = end is not None and is_known(Relation(radius, "<~", S.One), regime)
+            if not (is_bounded and (steep := _by_cut(height, radius, regime))):
+                raise
+            yield steep
+            return
+        bounds = [bound for integrand in integrands if (bound := integrand.integral(end)) is not None]
+        if len(bounds) < len(integrands):
+            yield Regime(value=S.Infinity, notes=(("diverges",),))
+            return
         value = written(largest(bounds), regime)
-        crosscheck(_truncated(height, radius), value, regime)
-        yield Regime(
-            value=value, steps=(*_explained(height, radius, integrands, bounds), _in_all(height, radius, value))
-        )
+        _check(height, radius, value, regime)
+        steps = (*_explained(height, radius, integrands, bounds), _in_all(height, radius, value))
+        yield Regime(value=value, steps=steps)
 
     return _in_every_regime(compute, entropy, context)
 
@@ -57,6 +68,7 @@ def _in_every_regime(
         raise InputError("eps and n are positive reals here, and cannot be declared otherwise")
     if EPS in context.parameters:
         raise InputError("eps is the argument of the entropy, and cannot be a parameter")
+    context = replace(context, assumptions=tuple(r for r in context.assumptions if EPS not in r.symbols))
     faults: list[InputError] = []
 
     def guarded(regime: Context) -> Iterator[Regime]:
@@ -74,18 +86,32 @@ def _in_every_regime(
     return merge(regimes, context)
 
 
-def _integrands(height: Expr, radius: Expr, context: Context) -> list[Integrand]:
+def _integrands(height: Expr, radius: Expr, within: Context) -> list[Integrand]:
     """One for each term of the entropy: the bound for a sum is the sum of the bounds."""
-    within = context.assuming(Relation(EPS, "<=", radius))
-    terms = normal_form(entropies.order(height, radius, context), is_max=True)
-    return [Integrand.of(term, within) for term in terms]
+    summands = normal_form(entropies.order(height, radius, within), is_max=True)
+    return [Integrand.of(summand, within) for summand in summands]
+
+
+def _by_cut(height: Expr, radius: Expr, context: Context) -> Regime | None:
+    """For a bounded radius and an entropy so steep that the integral beyond the cut does not count."""
+    if (cut := entropies.steep_cut(height, context)) is None:
+        return None
+    value = shortest(extremum(Min, radius, cut), context)
+    says = ("The entropy outgrows every power, so the bound is the cut, where the entropy reaches ", N, ":")
+    return Regime(value=value, steps=(Step(says, (Relation(_truncated(height, radius), "~~", value),)),))
 
 
 def _least_squares(height: Expr, context: Context) -> Iterator[Regime]:
-    # Dudley's bound never exceeds the radius, so the critical radius is at most 1.
-    integrands = _integrands(height, S.One, context)
+    # Dudley's bound never exceeds the radius. So radii of order 1 are above the critical one, whatever the entropy.
+    try:
+        integrands = _integrands(height, S.One, context.assuming(Relation(EPS, "<<", S.One)))
+    except Undecided:
+        if not (steep := _by_cut(height, S.One, context)):
+            raise
+        yield steep
+        return
     radius = Monomial.of(EPS)
-    bounds = [integrand.integral(radius) for integrand in integrands]
+    bounds = [bound for integrand in integrands if (bound := integrand.integral(radius)) is not None]
 
     def critical(bound: Monomial) -> Monomial:
         if direction(excess := bound / radius**2, EPS, context) >= 0:
@@ -94,7 +120,7 @@ def _least_squares(height: Expr, context: Context) -> Iterator[Regime]:
 
     value = written(image(largest(bounds), critical), context)
     r = power(collected(value), S.Half)
-    crosscheck(_truncated(height, r), value, context)
+    _check(height, r, value, context)
     name = _fresh_radius(height)
     renamed = [image(bound, lambda m: m.at(EPS, Monomial.of(name), context)) for bound in bounds]
     last = Step(
@@ -107,7 +133,13 @@ def _least_squares(height: Expr, context: Context) -> Iterator[Regime]:
 def _minimax(height: Expr, context: Context) -> Iterator[Regime]:
     balance = Relation(height, "~~", multiply(N, power(EPS, S(2))))
     name = _fresh_radius(height)
-    for regime in solve(balance, EPS, context):
+    try:
+        regimes = solve(balance, EPS, context)
+    except Undecided:  # The formula may misbehave far from 0, as 1/log(log(1/eps)) does.
+        regimes = solve(balance, EPS, context.assuming(Relation(EPS, "<<", S.One)))
+        if not all(r.value and is_known(Relation(r.value, "<<", S.One), context.assuming(*r.when)) for r in regimes):
+            raise
+    for regime in regimes:
         if regime.value is None:
             raise Undecided("the entropy never meets n*eps^2")
         value = tidy(_squared(collected(regime.value)))
@@ -131,6 +163,15 @@ def _truncated(height: Expr, radius: Expr) -> Expr:
     """The best cut is where the integrand is 1."""
     integrand = extremum(Min, S.One, power(divide(extremum(Max, height, S.Zero), N), S.Half))
     return sympy.Integral(integrand, (EPS, S.Zero, radius))
+
+
+def _check(height: Expr, radius: Expr, value: Expr, context: Context) -> None:
+    """By quadrature. That may miss one of several peaks, so a sum gets a second try, term by term."""
+    if survives(Relation(_truncated(height, radius), "~~", value), context):
+        return
+    separately = sympy.Add(*(_truncated(term, radius) for term in terms(expand(height))), evaluate=False)
+    if not survives(Relation(separately, "~~", value), context):
+        raise Undecided("the answer that was found fails a numerical check")
 
 
 def _explained(height: Expr, radius: Expr, integrands: list[Integrand], bounds: list[Envelope]) -> Iterator[Step]:

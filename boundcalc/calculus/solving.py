@@ -12,13 +12,14 @@ import sympy
 from sympy import Expr, Symbol
 
 from boundcalc.calculus.algebra import expand, symbols
-from boundcalc.calculus.balancing.envelopes import over, written
+from boundcalc.calculus.balancing.envelopes import over
+from boundcalc.calculus.balancing.evidence import is_certified, is_known, survives
 from boundcalc.calculus.balancing.halflines import Region, half_lines, small_where, truth
 from boundcalc.calculus.balancing.reading import Reader, split_exponential
-from boundcalc.calculus.crosscheck import plausible, proves
+from boundcalc.calculus.balancing.writing import written
 from boundcalc.calculus.isolation import isolate
 from boundcalc.calculus.layout import tidy
-from boundcalc.calculus.ranges import put, sides, where_defined, without_totals
+from boundcalc.calculus.ranges import Range, put, sides, where_defined, without_totals
 from boundcalc.calculus.regimes import by_regime, decide, merge
 from boundcalc.calculus.simplification import shortest
 from boundcalc.derivation import Context, Op, Regime, Relation, Sentence, Step
@@ -57,6 +58,10 @@ class _Question:
         """Read with the constant 1. For an equation, the side on which the left is smaller."""
         return replace(self.relation, op=_EXACT.get(self.relation.op, self.relation.op))
 
+    @property
+    def _outer(self) -> Context:
+        return Range((self.x,), self.context).outer
+
     def solved(self) -> Regime:
         """An order relation that cannot be solved as such is read with the constant 1, and says so."""
         relation = self.relation
@@ -92,9 +97,9 @@ class _Question:
 
     def _isolated(self, bound: Relation) -> Regime:
         exact = tidy(bound.right)
-        value = shortest(bound.right, self.context)
+        value = shortest(bound.right, self._outer)
         at_threshold = put(self._exact, {self.x: bound.right})
-        if not plausible(replace(at_threshold, op="="), self.context):
+        if not survives(replace(at_threshold, op="="), self.context):
             raise Undecided("the threshold that was found fails a numerical check")
         step = Step(
             ("Undoing one operation after another, ", self._exact, " says that"), (replace(bound, right=exact),)
@@ -111,7 +116,10 @@ class _Question:
         if not (left and right):
             left, right = sides(relation.map(expand), [self.x], self.context)
         if not (left and right):
-            raise Undecided("the relation has no two sides to balance")
+            is_true = is_known(relation, self.context)
+            if not (is_true or all(is_known(failure, self.context) for failure in relation.negations())):
+                raise Undecided("the relation has no two sides to balance")
+            return self._reported([], [is_true], ())
         reader = Reader([self.x], self.context)
         region = small_where(over(reader.read(left), reader.read(right)), self.x, self.context, relation.is_order)
         thresholds, truths = self._flips(region)
@@ -134,14 +142,18 @@ class _Question:
             claim = self._certified(Relation(left, relation.op, right), is_true, self.context.assuming(*gap))
             where = tuple(part for bound in gap for part in (" and ", bound))[1:] or ("the assumptions hold",)
             steps.append(Step(("Where ", *where, ", the prover confirms that"), (claim,)))
-        return self._reported(thresholds, truths, tuple(steps))
+        regime = self._reported(thresholds, truths, tuple(steps))
+        if all(is_known(Relation(low, "<<", high), self._outer) for low, high in pairwise(thresholds)):
+            return regime
+        caveat = ("where two thresholds have the same order, constants decide whether it flips there",)
+        return replace(regime, notes=(*regime.notes, caveat))
 
     def _flips(self, region: Region) -> tuple[list[Expr], list[bool]]:
         """The thresholds in rising order, and the truth of the relation around them."""
-        places = {line: written(line.threshold, self.context) for line in half_lines(region)}
+        places = {line: written(line.threshold, self._outer) for line in half_lines(region)}
         ordered: list[Expr] = []
         for place in dict.fromkeys(places.values()):
-            later = (i for i, other in enumerate(ordered) if decide(Relation(place, "<~", other), self.context))
+            later = (i for i, other in enumerate(ordered) if decide(Relation(place, "<~", other), self._outer))
             ordered.insert(next(later, len(ordered)), place)
 
         def is_true(gap: int) -> bool:
@@ -168,7 +180,7 @@ class _Question:
             ops.reverse()
         for op in ops:
             claim = replace(relation, op=op)
-            if (claim.is_order or not self.blurred) and proves(claim, context):
+            if (claim.is_order or not self.blurred) and is_certified(claim, context):
                 return claim.map(tidy)
         raise Undecided("the threshold that balancing suggests could not be proved")
 

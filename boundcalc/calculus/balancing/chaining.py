@@ -10,9 +10,8 @@ from dataclasses import dataclass
 from sympy import Symbol
 
 from boundcalc.calculus.balancing.envelopes import Envelope, image, largest, smallest, times
-from boundcalc.calculus.balancing.halflines import tamed
-from boundcalc.calculus.balancing.monomials import UNIT, Monomial, direction, root, scalar_sign, soft_log
-from boundcalc.calculus.crosscheck import proves
+from boundcalc.calculus.balancing.evidence import is_known
+from boundcalc.calculus.balancing.monomials import UNIT, Monomial, direction, root, scalar_sign, soft_log, tamed
 from boundcalc.derivation import Context, Relation
 from boundcalc.errors import Undecided
 from boundcalc.kernel.scalars import HALF, ONE
@@ -44,22 +43,26 @@ class Integrand:
             heights[scalar_sign(height.degree(EPS), context)].append(height)
         return cls(tuple(heights[1]), tuple(heights[0]), tuple(heights[-1]), tuple(ends), context)
 
-    def integral(self, radius: Envelope) -> Envelope:
-        return image(smallest([radius, *self.ends]), self._up_to)
+    def integral(self, radius: Envelope | None) -> Envelope | None:
+        """None stands for infinity."""
+        ends = [*([] if radius is None else [radius]), *self.ends]
+        if not ends and not self.falling:
+            return None
+        return image(smallest(ends), self._up_to) if ends else self._up_to()
 
-    def crossing(self, a: Monomial, b: Monomial) -> Monomial:
+    def _crossing(self, a: Monomial, b: Monomial) -> Monomial:
         return root(a / b, EPS, self.context)
 
     def _at(self, height: Monomial, place: Monomial) -> Monomial:
         return height.at(EPS, place, self.context)
 
-    def _up_to(self, end: Monomial) -> Envelope:
+    def _up_to(self, *end: Monomial) -> Envelope:
         bounds: list[Envelope] = []
         for up in self.rising:
-            bounds += [self._at(up, place) for place in (end, *(self.crossing(up, down) for down in self.falling))]
+            bounds += [self._at(up, place) for place in (*end, *(self._crossing(up, down) for down in self.falling))]
             for level in self.level:
-                stops = (end, *(self.crossing(level, down) for down in self.falling))
-                bounds += [self._plateau(level, self.crossing(up, level), stop) for stop in stops]
+                stops = (*end, *(self._crossing(level, down) for down in self.falling))
+                bounds += [self._plateau(level, self._crossing(up, level), stop) for stop in stops]
         return smallest(bounds)
 
     def _plateau(self, level: Monomial, start: Monomial, stop: Monomial) -> Envelope:
@@ -75,7 +78,7 @@ class Integrand:
                 result *= self._at(factor, start if direction(factor, EPS, context) < 0 else stop) ** k
             return result
         (argument, k), *others = logs
-        is_large = direction(argument, EPS, context) < 0 and proves(
+        is_large = direction(argument, EPS, context) < 0 and is_known(
             Relation(argument.formula, ">~", UNIT.formula), context
         )
         if others or len(self.level) > 1 or not is_large:

@@ -62,13 +62,16 @@ class Elimination:
     def _meeting(self, place: Monomial, *terms: Monomial) -> Meeting:
         deadline.check()
         heights = (term.at(self.x, place, self._context) for term in terms)
-        return Meeting(terms, place, min(heights, key=lambda height: len(height.shapes("log"))))
+        return Meeting(
+            terms, place, min(heights, key=lambda height: (len(height.shapes("growth")), len(height.shapes("log"))))
+        )
 
     def _levels_off(self, term: Monomial) -> bool:
         """Whether it is made of logs that tend to 1 on the side where it is small."""
         way = direction(term, self.x, self._context)
         logs = [argument for argument, _ in term.shapes("log") if argument.has(self.x)]
-        return not term.degree(self.x) and all(direction(m, self.x, self._context) == way for m in logs)
+        only_logs = not (term.degree(self.x) or term.shapes("growth"))
+        return only_logs and all(direction(m, self.x, self._context) == way for m in logs)
 
     def _floor(self, term: Monomial) -> Monomial:
         return Monomial((base, k) for base, k in term.powers.items() if not Monomial.of(base).has(self.x))

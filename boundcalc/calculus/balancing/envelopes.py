@@ -4,19 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, product
+from itertools import chain, permutations, product
 from math import prod
 from typing import TypeAlias
 
-from sympy import E, Expr, Min, S
+from sympy import Expr, Min
 
 from boundcalc import deadline
 from boundcalc.calculus import algebra
 from boundcalc.calculus.balancing.monomials import UNIT, Monomial, scalar_sign
-from boundcalc.calculus.crosscheck import proves
-from boundcalc.calculus.layout import tidy
-from boundcalc.calculus.simplification import shortest
-from boundcalc.derivation import Context, Relation
+from boundcalc.derivation import Context
 from boundcalc.errors import Undecided
 from boundcalc.kernel.scalars import Scalar
 
@@ -36,6 +33,9 @@ def extremum(is_max: bool, parts: Iterable[Envelope]) -> Envelope:
     """Flattened, and with shared parts taken out: max(min(c, a), min(c, b)) is min(c, max(a, b))."""
     deadline.check()
     flat = tuple(dict.fromkeys(inner for part in parts for inner in parts_of(part, is_max)))
+    bare = [part for part in flat if isinstance(part, Monomial)]
+    beaten = {a if is_max else b for a, b in permutations(bare, 2) if a.is_below(b)}
+    flat = tuple(part for part in flat if part not in beaten)
     if len(flat) == 1:
         return flat[0]
     rivals = [parts_of(part, not is_max) for part in flat]
@@ -118,24 +118,3 @@ def as_formula(envelope: Envelope) -> Expr:
         return envelope.formula
     parts = map(as_formula, envelope.parts)
     return algebra.add(*parts) if envelope.is_max else algebra.extremum(Min, *parts)
-
-
-def written(envelope: Envelope, context: Context) -> Expr:
-    """The shortest formula that the prover shows to have its order."""
-    envelope = image(envelope, lambda monomial: _with_plain_logs(monomial, context))
-    if isinstance(envelope, Monomial) and all(isinstance(base, Expr) and base.is_Symbol for base in envelope.powers):
-        return tidy(envelope.formula)
-    return shortest(as_formula(envelope), context)
-
-
-def _with_plain_logs(monomial: Monomial, context: Context) -> Monomial:
-    """log(e + m) becomes 1, log(m) or log(e*m), where the size of m is known."""
-    result = monomial.without("log")
-    for argument, k in monomial.shapes("log"):
-        inside = _with_plain_logs(argument, context).formula
-        if proves(Relation(inside, ">>", S.One), context):
-            result *= Monomial.of(algebra.log(inside)) ** k
-        elif not proves(Relation(inside, "<~", S.One), context):
-            large = proves(Relation(inside, ">=", S.One), context)
-            result *= Monomial.of(algebra.log((algebra.multiply if large else algebra.add)(E, inside))) ** k
-    return result

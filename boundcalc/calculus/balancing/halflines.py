@@ -9,11 +9,10 @@ from typing import TypeAlias
 from sympy import S, Symbol
 
 from boundcalc.calculus.balancing.envelopes import Envelope, as_formula, extremum
-from boundcalc.calculus.balancing.monomials import UNIT, Monomial, direction, root, scalar_sign, soft_log
-from boundcalc.calculus.crosscheck import proves
+from boundcalc.calculus.balancing.evidence import is_known
+from boundcalc.calculus.balancing.monomials import UNIT, Monomial, direction, root, scalar_sign, tamed
 from boundcalc.calculus.regimes import decide
 from boundcalc.derivation import Context, Relation
-from boundcalc.errors import Undecided
 
 
 @dataclass(frozen=True)
@@ -36,20 +35,19 @@ def small_where(envelope: Envelope, x: Symbol, context: Context, up_to_constants
 
     def line(monomial: Monomial) -> Region:
         monomial = tamed(monomial, context)
-        monomial = monomial.gated or monomial
         if scalar_sign(monomial.degree(x), context):
             return HalfLine(root(monomial, x, context), direction(monomial, x, context) < 0)
         flat = monomial.formula
         if monomial.has(x):
             for op in ("<~", ">~"):
-                if proves(Relation(flat, op, S.One), context):
+                if is_known(Relation(flat, op, S.One), context):
                     return op == "<~"
             return HalfLine(root(monomial, x, context), direction(monomial, x, context) < 0)
         return monomial == UNIT or decide(Relation(flat, "<~" if up_to_constants else "<=", S.One), context)
 
     def in_range(line: HalfLine) -> Region:
         for op, is_above in ((">~", True), ("<~", False)):
-            if proves(Relation(x, op, as_formula(line.threshold)), context):
+            if is_known(Relation(x, op, as_formula(line.threshold)), context):
                 return line.is_above == is_above
         return line
 
@@ -58,21 +56,6 @@ def small_where(envelope: Envelope, x: Symbol, context: Context, up_to_constants
 
     found = region(envelope)
     return _mapped(found, in_range) if isinstance(found, Junction) else found
-
-
-def tamed(monomial: Monomial, context: Context) -> Monomial:
-    """A monomial without growth that is below 1 in the same place. Taking logs, exp(u) <= m is u <= log(m)."""
-    if monomial.gated:
-        return tamed(monomial.gated, context) if monomial.gated.shapes("growth") else monomial
-    exponents = {scalar_sign(k, context): u for u, k in monomial.shapes("growth")}
-    if not exponents:
-        return monomial
-    if len(exponents) < len(monomial.shapes("growth")) or any(u.shapes("growth") for u in exponents.values()):
-        raise Undecided("there are too many exponentials in one term")
-    rest = monomial.without("growth")
-    up = exponents.get(1) or soft_log(rest, context)
-    down = exponents.get(-1) or soft_log(rest**-1, context)
-    return up / down
 
 
 def _joined(is_intersection: bool, parts: Iterable[Region]) -> Region:

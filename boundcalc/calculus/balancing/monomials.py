@@ -11,14 +11,13 @@ from sympy import E, Expr, Symbol
 
 from boundcalc.calculus import algebra
 from boundcalc.calculus.regimes import Split, sign
-from boundcalc.derivation import Context, Relation
+from boundcalc.derivation import Context
 from boundcalc.errors import Undecided
 from boundcalc.kernel import signs
 from boundcalc.kernel.scalars import ONE, ZERO, Ratio, Scalar, evident_signs, rough
 from boundcalc.kernel.translate import from_scalar
-from boundcalc.prover import holds
 
-_MAX_BOOTSTRAPS = 3
+MAX_LOGS = 4
 
 
 @dataclass(frozen=True)
@@ -76,6 +75,15 @@ class Monomial:
     def degree(self, x: Symbol) -> Scalar:
         return self.powers.get(x, ZERO)
 
+    def is_below(self, other: Monomial) -> bool:
+        """Whether the other is evidently this one times logs, none of which is small."""
+        if self.gated or other.gated or self == other:
+            return False
+        ratio = other / self
+        return not ratio.without("log").powers and all(
+            evident_signs(k) == signs.POSITIVE for k in ratio.powers.values()
+        )
+
     def has(self, x: Symbol) -> bool:
         return x in self.powers or any(type(base) is Shape and base.argument.has(x) for base in self.powers)
 
@@ -86,7 +94,8 @@ class Monomial:
 
     @cached_property
     def formula(self) -> Expr:
-        """For a monomial with no gate or growth."""
+        if self.gated or self.shapes("growth"):
+            raise Undecided("an exponential is in the way of balancing")
         return algebra.multiply(
             *(
                 algebra.power(
@@ -135,19 +144,19 @@ def soft_log(argument: Monomial, context: Context) -> Monomial:
         return UNIT
     powers = argument.without("log")
     if powers not in (UNIT, argument):
-        own = (_normalised(powers, context), _normalised(powers**-1, context), UNIT)
+        own = (normalised(powers, context), normalised(powers**-1, context), UNIT)
 
         def is_own(inner: Monomial) -> bool:
             nested = (deeper for deeper, _ in inner.shapes("log"))
-            return _normalised(inner.without("log"), context) in own and all(map(is_own, nested))
+            return normalised(inner.without("log"), context) in own and all(map(is_own, nested))
 
         argument = Monomial(
             (base, k) for base, k in argument.powers.items() if not (type(base) is Shape and is_own(base.argument))
         )
-    return Monomial.of(Shape("log", _normalised(argument, context)))
+    return Monomial.of(Shape("log", normalised(argument, context)))
 
 
-def _normalised(monomial: Monomial, context: Context) -> Monomial:
+def normalised(monomial: Monomial, context: Context) -> Monomial:
     """The positive power of it that has the simplest exponents."""
     candidates = []
     for k in dict.fromkeys((monomial.without("log").powers or monomial.powers).values()):
@@ -166,10 +175,25 @@ def _complexity(monomial: Monomial) -> tuple[int, int, float]:
     return symbolic, fractional, sum(float(rough(k)) for k in exponents)
 
 
+def tamed(monomial: Monomial, context: Context) -> Monomial:
+    """A product of powers and logs that is below 1 in the same place. Taking logs, exp(u) <= m is u <= log(m).
+
+    Of several exponentials on one side it keeps one: an envelope that has their product has each of them as well.
+    """
+    if monomial.gated:
+        return tamed(monomial.gated, context)
+    exponents = {scalar_sign(k, context): u for u, k in monomial.shapes("growth")}
+    if not exponents:
+        return monomial
+    rest = monomial.without("growth")
+    up = exponents.get(1) or soft_log(rest, context)
+    down = exponents.get(-1) or soft_log(rest**-1, context)
+    return tamed(up / down, context)
+
+
 def direction(monomial: Monomial, x: Symbol, context: Context) -> int:
     """1 if it rises with x, -1 if it falls, and 0 if it stays, up to constants."""
-    if monomial.gated:
-        return direction(monomial.gated, x, context)
+    monomial = tamed(monomial, context)
     if way := scalar_sign(monomial.degree(x), context):
         return way
     logs = [(argument, k) for argument, k in monomial.shapes("log") if argument.has(x)]
@@ -180,24 +204,18 @@ def direction(monomial: Monomial, x: Symbol, context: Context) -> int:
 
 
 def root(monomial: Monomial, x: Symbol, context: Context) -> Monomial:
-    """The order of the x at which it crosses 1: solve for the power, then put that value into the logs, and repeat.
+    """The order of the x at which it crosses 1.
 
-    Where the iteration settles, the root is an identity. Elsewhere the prover has the last word.
+    Leaving out a factor L = log(e + m(x)) moves the root by a power of L at most, which does not change the order
+    of L. So each log is evaluated at the root of the other factors, and then the power of x is solved for.
     """
-    monomial = monomial.gated or monomial
-    degree = monomial.degree(x)
-    if not scalar_sign(degree, context):
+    monomial = tamed(monomial, context)
+    if not scalar_sign(degree := monomial.degree(x), context):
         raise Undecided(f"only a logarithm of {x} is left to balance, so the hidden constants decide the order of {x}")
-    step = (monomial / Monomial([(x, degree)])) ** (-ONE / degree)
-    guess = Monomial((base, k) for base, k in step.powers.items() if not Monomial.of(base).has(x))
-    guesses = []
-    for _ in range(_MAX_BOOTSTRAPS):
-        better = step.at(x, guess, context)
-        if better == guess:
-            return guess
-        guesses.append((guess, better))
-        guess = better
-    for guess, better in guesses[1:]:
-        if holds(Relation(guess.formula, "~~", better.formula), context):
-            return guess
-    raise Undecided(f"the logarithms of {x} could not be inverted")
+    logs = [Monomial([(base, k)]) for base, k in monomial.powers.items() if base != x and Monomial.of(base).has(x)]
+    if len(logs) > MAX_LOGS:
+        raise Undecided(f"a term has more than {MAX_LOGS} different logarithms of {x}")
+    rest = monomial / Monomial([(x, degree)])
+    for factor in logs:
+        rest *= factor.at(x, root(monomial / factor, x, context), context) / factor
+    return rest ** (-ONE / degree)

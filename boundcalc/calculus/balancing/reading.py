@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import reduce
+from math import prod
 
 import sympy
 from sympy import E, Expr, Max, Min, S, Symbol
@@ -21,14 +22,19 @@ from boundcalc.calculus.balancing.envelopes import (
     smallest,
     times,
 )
+from boundcalc.calculus.balancing.evidence import is_known
 from boundcalc.calculus.balancing.monomials import UNIT, Monomial, Shape, gate, soft_log
-from boundcalc.calculus.crosscheck import proves
-from boundcalc.calculus.regimes import decide, sign
+from boundcalc.calculus.guesses import is_difference
+from boundcalc.calculus.regimes import Split, sign
+from boundcalc.calculus.simplification import shortest
 from boundcalc.derivation import Context, Op, Relation
 from boundcalc.errors import Undecided
 from boundcalc.kernel.domain import is_evidently_positive
 from boundcalc.kernel.scalars import ONE, Scalar
 from boundcalc.kernel.translate import to_term
+from boundcalc.prover import holds
+
+_SIGNS: dict[int, Op] = {1: ">", -1: "<", 0: "="}
 
 
 def sign_of(formula: Expr, context: Context) -> int:
@@ -37,9 +43,15 @@ def sign_of(formula: Expr, context: Context) -> int:
         return 1
     if context.is_constant(formula):
         return sign(formula, context)
-    if decide(Relation(formula, ">", S.Zero), context):
-        return 1
-    return -1 if decide(Relation(formula, "<", S.Zero), context) else 0
+    if formula.is_Mul or (formula.is_Pow and formula.exp.is_Integer):
+        return prod(sign_of(base, context) ** abs(int(k) if k.is_Integer else 1) for base, k in factors(formula))
+    left, right = (formula.args[0], S.One) if formula.func is sympy.log else signed_parts(formula)
+    cases = {way: Relation(left, op, right) for way, op in _SIGNS.items()}
+    for way, case in cases.items():
+        if case in context.assumptions or holds(Relation(formula, case.op, S.Zero), context):
+            return way
+    possible = [case for case in cases.values() if not is_known(case.negations()[0], context)]
+    raise Split([case] for case in possible)
 
 
 def opposite(formula: Expr) -> Expr:
@@ -61,18 +73,24 @@ def with_signs_shown(formula: Expr, unknowns: Collection[Symbol], context: Conte
         return multiply(*(algebra.power(base, k) for base, k in result))
 
     def is_small(argument: Expr) -> bool:
-        if not proves(Relation(argument, "<~", S.One), context):
+        if not is_known(Relation(argument, "<~", S.One), context):
             return False
-        return proves(Relation(argument, "<=", S.One), context) or not proves(Relation(argument, ">~", S.One), context)
+        return is_known(Relation(argument, "<=", S.One), context) or not is_known(
+            Relation(argument, ">~", S.One), context
+        )
 
     def show(part: Expr) -> Expr:
         if symbols(part).isdisjoint(unknowns):
             return known(part)
         if part.is_Pow and symbols(part.exp).isdisjoint(unknowns):
             return algebra.power(show(part.base), part.exp)
-        if part.func is sympy.log and is_small(argument := show(part.args[0])):
-            return negate(opposite(algebra.log(argument)))
-        if part.is_Mul or part.func in (Min, Max, sympy.log, sympy.exp):
+        if part.func is sympy.log:
+            tame, exponent = split_exponential(part.args[0], context)
+            if exponent:
+                return show(add(exponent, algebra.log(tame)))
+            whole = algebra.log(argument := show(tame))
+            return negate(opposite(whole)) if whole.func is sympy.log and is_small(argument) else whole
+        if part.is_Mul or part.func in (Min, Max, sympy.exp):
             return algebra.rebuild(part, map(show, part.args))
         return add(*map(show, part.args)) if part.is_Add else part
 
@@ -102,11 +120,12 @@ def split_exponential(formula: Expr, context: Context) -> tuple[Expr, Expr]:
 
 @dataclass(frozen=True)
 class Guess:
-    """A part that was read as `order`, though it may be smaller: a log near its zero, a difference."""
+    """A part that was read as `order`, which it may fail to have: a log near its zero, a difference."""
 
     part: Expr
     order: Envelope
-    cutoff: Envelope | None = None  # the part is negative where this is small
+    cutoff: Envelope | None  # the part is negative where this is small
+    is_upper: bool  # the part never exceeds it by more than a constant factor
 
 
 class Reader:
@@ -133,11 +152,11 @@ class Reader:
     def _scalar(self, constant: Expr) -> Scalar:
         return to_term(constant, self.context.parameters).offset
 
-    def _proves(self, left: Expr, op: Op, right: Expr) -> bool:
-        return proves(Relation(left, op, right), self.context)
+    def _knows(self, left: Expr, op: Op, right: Expr) -> bool:
+        return is_known(Relation(left, op, right), self.context)
 
-    def _guessed(self, part: Expr, order: Envelope, cutoff: Envelope | None = None) -> Envelope:
-        self.guesses.append(Guess(part, order, cutoff))
+    def _guessed(self, part: Expr, order: Envelope, cutoff: Envelope | None = None, is_upper: bool = True) -> Envelope:
+        self.guesses.append(Guess(part, order, cutoff, is_upper))
         return order if cutoff is None else smallest([order, image(cutoff, gate)])
 
     def _factor(self, base: Expr) -> Envelope:
@@ -157,7 +176,7 @@ class Reader:
             case sympy.ceiling:
                 return self._guessed(base, largest([UNIT, self.read(argument)]))
             case sympy.floor | sympy.Abs:
-                return self._guessed(base, self.read(argument))
+                return self._guessed(base, self.read(argument), is_upper=base.func is sympy.floor)
             case sympy.factorial:
                 return self._guessed(base, self._steep(times(self.read(argument), self._soft_log(argument)), None))
             case sympy.binomial:
@@ -171,16 +190,17 @@ class Reader:
     def _log(self, whole: Expr, argument: Expr) -> Envelope:
         constant, rest = argument.as_coeff_Add(rational=True)
         if constant == 1:
-            if not is_evidently_positive(rest) and not self._proves(rest, ">=", S.Zero):
+            if not is_evidently_positive(rest) and not self._knows(rest, ">=", S.Zero):
                 return self._guessed(whole, self._soft_log(argument))
-            if self._proves(rest, ">~", S.One):
+            if self._knows(rest, ">~", S.One):
                 return self._soft_log(rest)
             return smallest([self.read(rest), self._soft_log(rest)])
         if is_evidently_positive(argument) and any(t is E or (t.is_Rational and t > 1) for t in terms(argument)):
             return self._soft_log(argument)
-        if self._proves(argument, ">~", S.One):
-            if argument.has(sympy.Add) and self._proves(argument, "<~", S.One):
-                return self._guessed(whole, self.read(subtract(S.One, algebra.power(argument, S.NegativeOne))))
+        if self._knows(argument, ">~", S.One):
+            inverse = algebra.power(argument, S.NegativeOne)
+            if inverse.is_Add and inverse.as_coeff_Add()[0] == 1:  # log(1/(1 - u)) is about u
+                return self._guessed(whole, self.read(subtract(S.One, inverse)), is_upper=False)
             return self._guessed(whole, self._soft_log(argument))
         inside = self.read(argument)
         invertible = all(any(map(leaf.degree, self.unknowns)) for leaf in leaves(inside))
@@ -196,17 +216,19 @@ class Reader:
                 if one is plus:
                     return self._guessed(formula, smallest([UNIT, size]))
                 return self._guessed(formula, times(smallest([UNIT, size]), self.read(other)))
-        larger = self.read(plus)
-        if self._proves(minus, "<<", plus):
-            return self._guessed(formula, larger)
-        return self._guessed(formula, larger, over(larger, self.read(minus)))
+        larger, smaller = self.read(plus), self.read(minus)
+        if set(leaves(larger)) & set(leaves(smaller)) - {UNIT}:  # the leading terms may cancel
+            leading = algebra.collected(shortest(formula, self.context))
+            if not any(map(is_difference, leading.atoms(sympy.Add))):
+                return self._guessed(formula, self.read(leading))
+        return self._guessed(formula, larger, None if self._knows(minus, "<~", plus) else over(larger, smaller))
 
     def _exponential(self, exponent: Expr) -> Envelope:
         exponent = with_signs_shown(algebra.expand(exponent), self.unknowns, self.context)
         known = algebra.exp(add(*filter(self._is_known, terms(exponent))))
         moving = add(*(term for term in terms(exponent) if not self._is_known(term)))
         up, down = (
-            self.read(side) if side and not self._proves(side, "<~", S.One) else None for side in signed_parts(moving)
+            self.read(side) if side and not self._knows(side, "<~", S.One) else None for side in signed_parts(moving)
         )
         return times(self.read(known), self._steep(up, down))
 
