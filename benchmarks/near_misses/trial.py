@@ -8,11 +8,13 @@ from benchmarks.near_misses.generator import Claim
 from boundcalc.api.prove import prove
 from boundcalc.syntax import plain
 
+SECONDS = 5
+
 
 def trial(claim: Claim, paths: int) -> tuple[str, float, object]:
     """The verdict or the fault that was found in it, the processor time taken, and the evidence."""
     start = time.process_time()
-    answer = prove(claim.text, assume=claim.assumptions, const=claim.parameters).answer
+    answer = prove(claim.text, assume=claim.assumptions, const=claim.parameters, timeout=SECONDS).answer
     seconds = time.process_time() - start
     if answer.status == "proved" and (path := oracle.counterexample(claim, paths)):
         return "false proof", seconds, path

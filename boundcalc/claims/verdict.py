@@ -92,6 +92,7 @@ def _repaired(answer: Answer, claim: Relation, refutation: Refutation) -> Answer
     ranges = parameter_ranges(claim, answer.claims, answer.context)
     wide = [when for when in ranges if all(condition.op != "=" for condition in when)]
     best = next(iter(wide), ()) or weakest(refutation, answer.claims, answer.context) or next(iter(ranges), ())
+    ranges = ranges or [best] * (bool(best) and all(map(answer.context.is_constant, best)))
     notes = (("It also holds if ", *listed(when), ".") for when in ranges if when != best)
     return replace(answer, repair=best, notes=(*notes, *answer.notes), extra={"holds_for": ranges} if ranges else {})
 
