@@ -6,6 +6,7 @@ from sympy import Expr, S
 from boundcalc.calculus.algebra import add, divide, exp, exponent, factors, multiply, negate, power, subtract
 from boundcalc.calculus.primitives import MAX_DEGREE, linear, powers_and_exponent
 from boundcalc.calculus.span import Span
+from boundcalc.calculus.variation import split_exponent
 from boundcalc.syntax.nodes import node
 
 Named = tuple[str, Expr]
@@ -13,7 +14,11 @@ Named = tuple[str, Expr]
 
 def classical(f: Expr, span: Span) -> Named | None:
     """The name of the formula that applies, and the value."""
-    rules = (_binomial_theorem, _exponential_series, _zeta) if span.discrete else (_gamma, _log_moment, _beta)
+    rules = (
+        (_binomial_theorem, _exponential_series, _zeta)
+        if span.discrete
+        else (_gamma, _log_moment, _beta, _beta_on_half_line)
+    )
     return next(filter(None, (rule(f, span) for rule in rules)), None)
 
 
@@ -66,6 +71,22 @@ def _beta(f: Expr, span: Span) -> Named | None:
             if first and second and both:
                 value = divide(multiply(front[0], first, second, power(line[0], k), power(span.high, p)), both)
                 return "Euler's beta integral", value
+    return None
+
+
+def _beta_on_half_line(f: Expr, span: Span) -> Named | None:
+    """x^p/(a + c*x^q)^k from 0 to infinity, where no elementary primitive is to be had."""
+    for base, k in factors(f):
+        if not (base.is_Add and (span.low, span.high) == (0, S.Infinity)) or span.varies(k):
+            continue
+        a, moving = split_exponent(base, span)
+        inner, front = span.monomial(moving), _power_of_x(divide(f, power(base, k)), span)
+        if inner and front and inner[1] != 1 and all(span.outside(part, ">", S.Zero) for part in (a, *inner)):
+            s = exponent(divide(front[1], inner[1]))
+            first, second, both = (_gamma_function(exponent(t), span) for t in (s, negate(add(k, s)), negate(k)))
+            if first and second and both:
+                scale = multiply(front[0], power(a, k), power(divide(a, inner[0]), s))
+                return "Euler's beta integral", divide(multiply(scale, first, second), multiply(both, inner[1]))
     return None
 
 

@@ -85,7 +85,7 @@ class Closure:
             if all(self.context.is_constant(c) for case in split.cases for c in case):
                 raise
             try:
-                value = self._from_bounds(body, span, done)
+                value = self._from_bounds(body, span, done, exactly=True)
             except (Split, Irregular):
                 raise split from None
         except Irregular:
@@ -95,8 +95,10 @@ class Closure:
         self.steps += shortener.steps
         return value
 
-    def _from_bounds(self, body: Expr, span: Span, done: int) -> Expr:
+    def _from_bounds(self, body: Expr, span: Span, done: int, *, exactly: bool = False) -> Expr:
         bounds = enclose(body, span)
+        if exactly and not bounds.is_exact:
+            raise Irregular
         if (
             bounds.lower is None
             or bounds.upper is None

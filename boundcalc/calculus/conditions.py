@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sympy import Expr, S
+from sympy import Expr, S, log
 
 from boundcalc.calculus.algebra import coefficient, collected, divide, factors, from_factors, negate, power, subtract
 from boundcalc.calculus.crosscheck import proves
@@ -20,6 +20,8 @@ _ORDER: dict[Op, str] = {"<<": "<", "~~": "=", ">>": ">", "<~": "<=", ">~": "=>"
 def plainest(relation: Relation, context: Context) -> Relation:
     """An equivalent relation: `1 <= r^(-1/beta)` becomes `r <= 1`."""
     relation = relation.map(collected)
+    if relation.left.func is log and relation.right == 0 and not relation.is_order:
+        relation = Relation(relation.left.args[0], relation.op, S.One)
     if is_evidently_positive(relation.left) and is_evidently_positive(relation.right):
         weight, ratio = coefficient(divide(relation.left, relation.right))
         if len(found := factors(ratio)) == 1 and (base := found[0][0]).free_symbols:

@@ -5,19 +5,21 @@ from itertools import islice
 
 from sympy import Expr, Integral, Sum, Symbol
 
-from boundcalc.calculus.paths import Quantity, paths
+from boundcalc.calculus import algebra
+from boundcalc.calculus.paths import paths
+from boundcalc.calculus.trends import QUADRATURE_LADDERS, Quantity
 from boundcalc.derivation import Context, Relation
 from boundcalc.errors import Undecided
 from boundcalc.prover import holds
 
-_PATHS = 12
 _COSTLY_PATHS = 2
 
 
 def plausible(relation: Relation, context: Context, symbols: Iterable[Symbol] = ()) -> bool:
     """False if the relation fails along a sampled path. Calls that pass the same `symbols` share their paths."""
-    sample = islice(paths(relation.symbols.union(symbols), context), _PATHS)
-    return all(path.meets(relation.left, relation.op, relation.right) is not False for path in sample)
+    left, op, right = relation.left, relation.op, relation.right
+    sample = paths(algebra.symbols(left).union(algebra.symbols(right), symbols), context)
+    return all(path.meets(left, op, right) is not False for path in sample)
 
 
 def proves(relation: Relation, context: Context, symbols: Iterable[Symbol] = ()) -> bool:
@@ -27,11 +29,12 @@ def proves(relation: Relation, context: Context, symbols: Iterable[Symbol] = ())
 
 def crosscheck(truth: Quantity, value: Expr, context: Context, symbols: Iterable[Symbol] = ()) -> None:
     """Raise Undecided if `value` drifts away from the truth along a path on which both can be evaluated."""
-    cheap = isinstance(truth, Expr) and not truth.has(Sum, Integral)
-    names = value.free_symbols.union(symbols, truth.free_symbols if isinstance(truth, Expr) else ())
-    sample = list(islice(paths(names, context), _PATHS))
-    if not cheap:  # a few only, and those on which the most happens
-        sample = sorted(sample, key=lambda path: -path.moving)[: 2 * _COSTLY_PATHS]
-    verdicts = (verdict for path in sample if (verdict := path.meets(truth, "~~", value)) is not None)
-    if not all(islice(verdicts, _PATHS if cheap else _COSTLY_PATHS)):
+    if isinstance(truth, Expr) and not truth.has(Sum, Integral):
+        agrees = plausible(Relation(truth, "~~", value), context, symbols)
+    else:  # on a few paths only, those on which the most happens
+        names = algebra.symbols(value).union(symbols, algebra.symbols(truth) if isinstance(truth, Expr) else ())
+        sample = sorted(paths(names, context), key=lambda path: -path.moving)[: 2 * _COSTLY_PATHS]
+        verdicts = (path.meets(truth, "~~", value, QUADRATURE_LADDERS) for path in sample)
+        agrees = all(islice((verdict for verdict in verdicts if verdict is not None), _COSTLY_PATHS))
+    if not agrees:
         raise Undecided("the answer that was found fails a numerical check")

@@ -12,6 +12,7 @@ from boundcalc.calculus.algebra import (
     collected,
     derivative,
     divide,
+    exp,
     expand,
     extremum,
     factors,
@@ -31,6 +32,7 @@ from boundcalc.calculus.layout import tidy
 from boundcalc.calculus.primitives import antiderivative, partial_sum, powers_and_exponent
 from boundcalc.calculus.regimes import Split, by_regime
 from boundcalc.calculus.span import Irregular, Span, is_open, span_of, with_whole_limits
+from boundcalc.calculus.totals import Totals
 from boundcalc.derivation import Context, Op, Regime, Relation, Step
 from boundcalc.errors import InputError, Undecided
 from boundcalc.kernel.domain import conditions
@@ -58,10 +60,21 @@ def enclosures(total: Sum | Integral, context: Context) -> tuple[Enclosure, ...]
 
     def compute(regime: Context) -> Iterator[Regime]:
         found = enclosure(collected(total), regime)
+        if found.lower is None and found.upper is None:
+            found = _divergent(collected(total), regime)
         yield Regime(value=found.upper, lower=found.lower, steps=found.steps)
 
     regimes = by_regime(compute, with_whole_limits(total, context))
     return tuple(Enclosure(r.lower, r.value, r.steps, r.when) for r in regimes)
+
+
+def _divergent(total: Sum | Integral, context: Context) -> Enclosure:
+    body, span, orientation = span_of(total, context)
+    steps: list[Step] = []
+    with suppress(Irregular):
+        if orientation > 0 and not body.has(Sum, Integral) and Totals(steps).of(body, span) is S.Infinity:
+            return Enclosure(S.Infinity, S.Infinity, tuple(steps))
+    return Enclosure()
 
 
 def enclosure(total: Sum | Integral, context: Context) -> Enclosure:
@@ -302,6 +315,8 @@ def _exponential_tail(f: Expr, span: Span) -> Enclosure:
         raise Irregular
     slope = derivative(size, span.x)
     upper = _value_at(divide(f, slope), span.low, span)
+    if whole := classical(f, span.between(S.Zero, S.Infinity)):  # H(a + y) >= H(a) + H(y)
+        upper = extremum(Min, upper, multiply(whole[1], span.at(exp(h), span.low)))
     bend = add(power(slope, sympy.Integer(2)), derivative(slope, span.x))
     lower = _value_at(divide(multiply(f, slope), bend), span.low, span) if found[1] == 2 else S.Zero
     return _shown(f, span, lower, upper, "By the bounds on Mills' ratio,")
@@ -315,5 +330,5 @@ def _binomial_tail(f: Expr, span: Span) -> Enclosure:
     upper = power(divide(multiply(sympy.E, top), span.high), span.high)
     lower = span.at(f, span.high)
     if span.low == 0:
-        lower = extremum(Max, *(power(base, span.high) for base in (divide(top, span.high), sympy.Integer(2))))
+        lower = power(extremum(Max, divide(top, span.high), sympy.Integer(2)), span.high)
     return _shown(f, span, lower, upper, "By its last term, and by the binomial theorem,")

@@ -6,7 +6,7 @@ Sums and integrals are evaluated to a few per cent, which is enough to see an or
 from collections.abc import Callable, Mapping
 from functools import reduce
 from itertools import pairwise
-from math import exp, expm1, inf, isfinite, isnan, nan, prod
+from math import exp, expm1, inf, isfinite, isnan, log, nan, prod
 
 import sympy
 from flint import arb
@@ -19,7 +19,8 @@ Point = dict[Expr, arb]
 
 _RELIABLE_BITS = 2
 _QUADRATURE_ERROR = arb(1, 1 / 32)
-_MAX_NODES = 400
+_MAX_NODES = 1200
+_CONFIRMING_REACH = 1e10  # a range this long is asked for only to confirm a drift, so its grid is fine
 _STRAIGHT = 0.2  # a cell whose midpoint is this close to the chord, in units of log, is not refined
 _NEGLIGIBLE = 6  # in units of log: a cell this far below the heaviest one is not refined
 _FEW = 1000
@@ -60,12 +61,12 @@ def _is_reliable(value: arb) -> bool:
 def _ball(formula: Expr, point: Point) -> arb:
     if (value := point.get(formula)) is not None:
         return value
-    if isinstance(formula, Rational):
-        value = arb(formula.p) / formula.q
+    if operation := _OPERATIONS.get(type(formula)):
+        value = operation(*[_ball(argument, point) for argument in formula.args])
+    elif isinstance(formula, Rational):
+        return arb(formula.p) / formula.q
     elif isinstance(formula, Sum | Integral):
         value = _total(formula, point)
-    elif operation := _OPERATIONS.get(type(formula)):
-        value = operation(*(_ball(argument, point) for argument in formula.args))
     else:
         raise ArithmeticError
     point[formula] = value
@@ -113,7 +114,8 @@ def _integrate(function: Callable[[arb], arb], low: arb, high: arb, reach: float
         if values[u] < 0 or len(values) > _MAX_NODES:
             raise ArithmeticError
 
-    for u in (0, *(way * 4.0**k for way in (1, -1) for k in range(32) if 4**k < 4 * reach)):
+    step = 4.0 if reach < _CONFIRMING_REACH else 1.1
+    for u in (0, *(way * step**k for way in (1, -1) for k in range(2 + int(log(reach, step))))):
         add_node(u)
     straight: set[float] = set()  # the left ends of the cells that need no refining
     while True:

@@ -1,189 +1,149 @@
-"""Seeded paths c * t^a * log(t)^b that meet the assumptions, and the trend of a relation along them.
-
-Paths can expose a false relation. They never prove one.
-"""
-
-from __future__ import annotations
+"""Seeded paths that meet the assumptions. They can expose a false relation; they never prove one."""
 
 import random
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import chain, pairwise
+from itertools import chain, count
+from typing import Literal, NamedTuple
 
-from flint import arb, ctx
 from sympy import Expr, Mul, Pow, S, Symbol
 
 from boundcalc import deadline
 from boundcalc.calculus.algebra import collected, divide, factors, power, symbols
-from boundcalc.calculus.numeric import Point, evaluate
-from boundcalc.derivation import Context, Op, Relation
+from boundcalc.calculus.trends import Course, Path
+from boundcalc.derivation import Context, Relation
 from boundcalc.syntax.nodes import node
 
-Quantity = Expr | Callable[[Point], arb]
+# Claims fail in the corners, so a variable is often constant or next to a bound that an assumption gives.
+Style = Literal["moving", "at a formula", "at a number", "constant", "fixed"]
+_STYLES: tuple[Style, ...] = ("moving", "at a formula", "at a number", "constant", "moving")
 
-# Ladders of (log(t), bits). The far one shows even loglog factors; the near one serves exponentials and cancellation.
-_LADDERS = (((10**3, 128), (10**6, 128), (10**12, 128)), ((20, 640), (60, 640), (180, 2048), (900, 8192)))
-_DRIFT = 1.35  # a ratio that grows by this factor on every rung is unbounded
-_ATTEMPTS = 24
-_DRAWS = 10
-_SOLO_PATHS = 6
+_COUNTS = (1, 5, 9, 11, 13)  # how many paths, by the number of symbols that are free to take any size
+_ATTEMPTS_PER_PATH = 2
+_PLANNED_DRAWS = 3
+_DRAWS = 8
+_SOLO_PATHS = 5
 
-_NUMBERS = (0.125, 0.25, 0.5, 0.75, 1, 1, 1.25, 1.5, 2, 2, 2.5, 3, 4, 6, 30)
-_GROWTHS = ((1, 0), (-1, 0), (0.5, 0), (-0.5, 0), (2, 0), (-2, 0), (1, -1), (-1, 1), (0, 1), (0, -1))  # of t and log(t)
-
-
-@dataclass(frozen=True)
-class _Course:
-    """anchor * coefficient * t^power * log(t)^log_power * (1 + gap/log(t)), for an anchor in earlier symbols."""
-
-    anchor: Expr
-    coefficient: float
-    power: float = 0
-    log_power: int = 0
-    gap: int = 0
-
-    def at(self, log_t: int, point: Point) -> arb:
-        growth = arb(self.power * log_t).exp() * arb(log_t) ** self.log_power
-        return evaluate(self.anchor, point) * self.coefficient * growth * (1 + arb(self.gap) / log_t)
+_SIZES = (1, 1.25, 1.5, 2, 2, 3, 4, 8, 32)
+_GROWTHS = ((1, 0), (1, 0), (0.5, 0), (0.25, 0), (2, 0), (1, -1), (0, 1))  # powers of t and of log(t)
 
 
-@dataclass
-class Path:
-    """A course for each symbol, as t -> oo."""
-
-    courses: dict[Symbol, _Course] = field(default_factory=dict)
-    _points: dict[int, Point] = field(default_factory=dict)
-
-    @property
-    def moving(self) -> int:
-        """How many symbols move like a power of t."""
-        return sum(course.power != 0 for course in self.courses.values())
-
-    def extended(self, symbol: Symbol, course: _Course) -> Path:
-        return Path({**self.courses, symbol: course}, {log_t: dict(point) for log_t, point in self._points.items()})
-
-    def _point(self, log_t: int) -> Point:
-        point = self._points.setdefault(log_t, {})
-        for symbol, course in self.courses.items():
-            if symbol not in point:
-                value = course.at(log_t, point)
-                point[symbol] = value.mid().ceil() if symbol.is_integer else value
-        return point
-
-    def meets(self, left: Quantity, op: Op, right: Quantity) -> bool | None:
-        """Whether the relation seems to hold along the path; None if it cannot be evaluated."""
-        for ladder in _LADDERS:
-            values = (self._values(left, right, *rung) for rung in ladder)
-            try:
-                return not all(_fails(before, op, after) for before, after in pairwise(values))
-            except ArithmeticError:
-                continue
-        return None
-
-    def _values(self, left: Quantity, right: Quantity, log_t: int, bits: int) -> tuple[arb, arb]:
-        with ctx.workprec(bits):
-            point = self._point(log_t)
-            # The right side goes first: in a check it is the cheap one, and may already be out of range.
-            second, first = (evaluate(side, point) if isinstance(side, Expr) else side(point) for side in (right, left))
-            return first, second
-
-
-def _fails(before: tuple[arb, arb], op: Op, after: tuple[arb, arb]) -> bool:
-    """Whether the values of the two sides, at one rung and the next, speak against the relation."""
-    a, b = after
-    match op:
-        case ">" | ">=" | ">~" | ">>":
-            return _fails(before[::-1], Relation(S.One, op, S.One).mirrored().op, (b, a))
-        case "<":
-            return not a < b
-        case "<=":
-            return bool(a > b)
-        case "=" | "!=":
-            return bool(a.overlaps(b)) != (op == "=")
-        case "~~":
-            return _fails(before, "<~", after) or _fails(before, ">~", after)
-    if not (a > 0 and b > 0):
-        return bool(a > 0 or (a == 0 and b < 0))
-    if not (before[0] > 0 and before[1] > 0):
-        return False
-    growth = a / b * before[1] / before[0]
-    return bool(growth > _DRIFT and a > b if op == "<~" else growth * _DRIFT > 1)
+class _Bound(NamedTuple):
+    at: Expr
+    side: int  # 1 if the symbol must lie above, -1 if below, 0 if that is not known
+    is_equal: bool
+    is_far: bool  # for << and >>
 
 
 class _Sampler:
     """The paths of one context, drawn as they are asked for."""
 
     def __init__(self, names: frozenset[Symbol], context: Context) -> None:
-        self._context = context
-        self._order = sorted(names, key=lambda symbol: symbol.name)
-        self._drawn: dict[int, Path | None] = {}
+        self._assumptions = context.assumptions
+        ordered = sorted(names, key=lambda symbol: symbol.name)
+        self._parameters = [symbol for symbol in ordered if symbol in context.parameters]
+        self._variables = [symbol for symbol in ordered if symbol not in context.parameters]
+        limits = [symbols_of(r) for r in context.assumptions if r.op in ("<<", ">>")]
+        self._clocks = {symbol for found in limits if len(found) == 1 for symbol in found}  # such as n, for n >> 1
+        self._count = _COUNTS[min(len(names) - bool(self._clocks), len(_COUNTS) - 1)]
+        self._found: list[Path] = []
+        self._seeds = iter(range(_ATTEMPTS_PER_PATH * self._count + 2))
 
     def __iter__(self) -> Iterator[Path]:
-        for seed in range(_ATTEMPTS):
-            if seed not in self._drawn:
-                self._drawn[seed] = self._draw(seed)
-            if path := self._drawn[seed]:
-                yield path
+        for index in range(self._count):
+            if index == len(self._found):
+                if (path := next(filter(None, map(self._draw, self._seeds)), None)) is None:
+                    return
+                self._found.append(path)
+            yield self._found[index]
 
     def _draw(self, seed: int) -> Path | None:
-        """On the first path all variables move if they can, on the next none, then one at a time; then any."""
         deadline.check()
-        rng, path = random.Random(seed), Path()
-        variables = [symbol for symbol in self._order if symbol not in self._context.parameters]
-        plans = [variables, [], *([symbol] for symbol in variables[:_SOLO_PATHS])]
-        for symbol in sorted(self._order, key=lambda symbol: (symbol not in self._context.parameters, rng.random())):
+        rng, path = _seeded(seed), Path()
+        variables = sorted(_shuffled(self._variables, rng), key=lambda symbol: symbol not in self._clocks)
+        for symbol in (*_shuffled(self._parameters, rng), *variables):
             known = {*path.courses, symbol}
-            due = [r for r in self._context.assumptions if symbol in _symbols(r) and _symbols(r) <= known]
-            planned = [symbol in plans[seed]] * (_DRAWS // 2) if seed < len(plans) else []
-            moves = chain(planned, (rng.random() < 0.5 for _ in range(_DRAWS)))
-            longer = (path.extended(symbol, self._course(symbol, due, rng, moves=move)) for move in moves)
-            found = next((p for p in longer if all(p.meets(r.left, r.op, r.right) for r in due)), None)
-            if found is None:
+            due = [r for r in self._assumptions if symbol in symbols_of(r) and symbols_of(r) <= known]
+            bounds = [bound for r in due if (bound := _bound(r, symbol))]
+            styles = chain(self._planned(seed, symbol), (_STYLES[int(next(rng) * len(_STYLES))] for _ in range(_DRAWS)))
+            for style in styles:
+                course = _course(bounds, rng, "fixed" if symbol in self._parameters else style)
+                if not symbol.is_nonnegative and next(rng) < 0.3:
+                    course = course._replace(size=-course.size)
+                longer = path.extended(symbol, course)
+                if all(longer.meets(r.left, r.op, r.right) for r in due):
+                    path = longer
+                    break
+            else:
                 return None
-            path = found
         return path
 
-    def _course(self, symbol: Symbol, due: list[Relation], rng: random.Random, *, moves: bool) -> _Course:
-        """Often constant, or next to a bound that an assumption gives: that is where claims fail."""
-        bounds = [(r.op, bound) for r in due if (bound := _bound(r, symbol)) is not None]
-        if equal := [bound for op, bound in bounds if op in ("=", "~~")]:
-            return _Course(equal[0], 1)
-        anchor = rng.choice([S.One, *(bound for _, bound in bounds)])
-        size = rng.choice(_NUMBERS) * (1 if symbol.is_nonnegative else rng.choice((1, -1)))
-        if symbol in self._context.parameters:
-            return _Course(anchor, size)
-        if moves:
-            return _Course(anchor, size, *rng.choice(_GROWTHS))
-        if bounds and rng.random() < 0.6:
-            return _Course(rng.choice(bounds)[1], 1, gap=rng.choice((1, -1)))
-        return _Course(anchor, size)
+    def _planned(self, seed: int, symbol: Symbol) -> list[Style]:
+        """The first paths try one style for all variables, and the next ones move one variable at a time."""
+        if seed < len(_STYLES):
+            return [_STYLES[seed]] * _PLANNED_DRAWS
+        if seed - len(_STYLES) < min(len(self._variables), _SOLO_PATHS):
+            return ["moving" if symbol == self._variables[seed - len(_STYLES)] else "constant"] * _PLANNED_DRAWS
+        return []
+
+
+def _course(bounds: list[_Bound], rng: Iterator[float], style: Style) -> Course:
+    if equal := [bound for bound in bounds if bound.is_equal]:
+        return Course(equal[0].at)
+    far = [bound for bound in bounds if bound.is_far]
+    edges = [b for b in bounds if style == ("at a number" if b.at.is_number else "at a formula") and b.at != 0]
+    options = [*far, *bounds] if far else edges or [*bounds, *bounds, _Bound(S.One, 0, False, False)]
+    bound = options[int(next(rng) * len(options))]
+    side = bound.side or (1 if next(rng) < 0.5 else -1)
+    anchor, size = S.One if bound.at == 0 else bound.at, _SIZES[int(next(rng) * len(_SIZES))] ** side
+    if edges and not far:
+        return Course(anchor, gap=side)
+    if style != "fixed" and (far or style in ("moving", "at a formula")):
+        a, b = _GROWTHS[int(next(rng) * len(_GROWTHS))]
+        return Course(anchor, size, side * a, side * b)
+    return Course(anchor, size)
+
+
+def _seeded(seed: int) -> Iterator[float]:
+    """Numbers in [0, 1). Seeding a generator costs more than drawing a path."""
+    numbers = _random_numbers()
+    return (numbers[i % len(numbers)] for i in count(seed * 97))
+
+
+@lru_cache(maxsize=1)
+def _random_numbers() -> list[float]:
+    rng = random.Random(0)
+    return [rng.random() for _ in range(2003)]
+
+
+def _shuffled(names: list[Symbol], rng: Iterator[float]) -> list[Symbol]:
+    return sorted(names, key=lambda _: next(rng))
 
 
 @lru_cache(maxsize=1024)
-def _bound(relation: Relation, symbol: Symbol) -> Expr | None:
-    """The value at which the two sides are equal, if the symbol stands alone or as a plain power."""
-    for left, right in ((relation.left, relation.right), (relation.right, relation.left)):
-        if right == 0 or symbol in symbols(right):
+def _bound(relation: Relation, symbol: Symbol) -> _Bound | None:
+    """Where the two sides are equal, if the symbol stands alone or as a plain power."""
+    for r in (relation, relation.mirrored()):
+        if symbol in symbols(r.right):
             continue
-        k = dict(factors(left := collected(left))).get(symbol)
+        k = dict(factors(left := collected(r.left))).get(symbol)
         if k is not None and symbol not in symbols(k) | symbols(rest := divide(left, power(symbol, k))):
-            return (
-                right
-                if left == symbol
-                else node(Pow, node(Mul, right, node(Pow, rest, S.NegativeOne)), divide(S.One, k))
-            )
+            at = node(Pow, node(Mul, r.right, node(Pow, rest, S.NegativeOne)), divide(S.One, k))
+            side = {">": 1, "<": -1}.get(r.op[0], 0) * (-1 if k.is_negative else 1) if k.is_Rational else 0
+            at = r.right if left == symbol or r.right == 0 else at
+            return _Bound(at, 0 if r.right == 0 else side, r.op in ("=", "~~"), r.op in ("<<", ">>"))
     return None
 
 
-_sampler = lru_cache(maxsize=256)(_Sampler)
+@lru_cache(maxsize=4096)
+def symbols_of(relation: Relation) -> frozenset[Symbol]:
+    return symbols(relation.left) | symbols(relation.right)
 
 
-@lru_cache(maxsize=1024)
-def _symbols(relation: Relation) -> frozenset[Symbol]:
-    return relation.symbols
-
-
-def paths(names: Iterable[Symbol], context: Context) -> Iterable[Path]:
+@lru_cache(maxsize=256)
+def paths(names: frozenset[Symbol], context: Context) -> Iterable[Path]:
     """Paths for these symbols and those of the assumptions. There may be none, if the assumptions are hard to meet."""
-    return _sampler(frozenset(names).union(*map(_symbols, context.assumptions)), context)
+    return _sampler(names.union(*map(symbols_of, context.assumptions)), context)
+
+
+_sampler = lru_cache(maxsize=256)(_Sampler)

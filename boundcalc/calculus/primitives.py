@@ -19,14 +19,16 @@ from boundcalc.calculus.algebra import (
     multiply,
     negate,
     power,
+    substitute,
     subtract,
     terms,
 )
 from boundcalc.calculus.regimes import decide, sign
-from boundcalc.calculus.span import Irregular, Span
+from boundcalc.calculus.span import Irregular, Span, unused_symbol
 from boundcalc.calculus.variation import split_exponent
 from boundcalc.derivation import Relation
 from boundcalc.errors import Undecided
+from boundcalc.kernel.domain import is_evidently_positive
 
 MAX_DEGREE = 12
 
@@ -35,6 +37,8 @@ def is_zero(formula: Expr, span: Span) -> bool:
     """For a formula without x. It may take a case split."""
     if span.context.is_constant(formula):
         return not sign(formula, span.context)
+    if is_evidently_positive(formula) or span.outside(formula, ">", S.Zero) or span.outside(formula, "<", S.Zero):
+        return False
     return not decide(Relation(formula, "!=", S.Zero), span.context)
 
 
@@ -58,7 +62,9 @@ def antiderivative(f: Expr, span: Span) -> Expr:
     fixed, moving = span.separate(f)
     if moving == 1:
         return multiply(f, span.x)
-    if not moving.is_Add and (found := _by_substitution(moving, span) or _by_parts(moving, span)):
+    if not moving.is_Add and (
+        found := _by_substitution(moving, span) or _by_parts(moving, span) or _by_shift(moving, span)
+    ):
         return multiply(fixed, found)
     parts = terms(expand(moving))
     parts = parts if len(parts) > 1 else _partial_fractions(moving, span)
@@ -111,6 +117,21 @@ def _by_parts(f: Expr, span: Span) -> Expr | None:
     return subtract(multiply(u, v), antiderivative(multiply(_slope(u, span), v), span))
 
 
+def _by_shift(f: Expr, span: Span) -> Expr | None:
+    """For x^m*g(u), with a whole m and a positive linear u: integrate in u."""
+    m = dict(factors(f)).get(span.x, S.Zero)
+    lines = [part for part in divide(f, power(span.x, m)).atoms(sympy.Add) if span.varies(part)]
+    if len(lines) != 1 or not (m.is_Integer and 0 <= m <= MAX_DEGREE and (line := linear(lines[0], span))):
+        return None
+    u = unused_symbol("u", span.inside, f)
+    g = substitute(divide(f, power(span.x, m)), {lines[0]: u})
+    if span.varies(g) or is_zero(line[1], span) or not span.is_nonnegative(lines[0]):
+        return None
+    polynomial = expand(power(divide(subtract(u, line[0]), line[1]), m))
+    primitive = antiderivative(expand(multiply(g, polynomial)), Span(u, S.Zero, S.Infinity, False, span.context))
+    return divide(substitute(primitive, {u: lines[0]}), line[1])
+
+
 def _partial_fractions(f: Expr, span: Span) -> tuple[Expr, ...]:
     """1/(u*v) as (c/u - d/v)/k, for linear u and v."""
     poles = [(base, found) for base, k in factors(f) if k.is_Integer and k < 0 and (found := linear(base, span))]
@@ -145,22 +166,17 @@ def _antidifference(f: Expr, span: Span) -> Expr:
     if not (found and found[1].is_Integer and 0 <= found[1] <= MAX_DEGREE) or (h != 0 and rate[1] != span.x):
         raise Irregular
     m = int(found[1])
-    if h == 0 or _is_one(r := exp(expand(rate[0])), span):
+    if h == 0 or is_zero(rate[0], span):
         return multiply(fixed, add(*(_faulhaber(m, k, span) for k in range(m + 1))))
     # With D the forward difference, G = r^x * sum((-r*D)^k x^m / (r - 1)^(k + 1)).
-    below_one = span.outside(r, "<", S.One)
+    r = exp(expand(rate[0]))
+    below_one = span.outside(rate[0], "<", S.Zero)
     gap, unit = (subtract(S.One, r), S.NegativeOne) if below_one else (subtract(r, S.One), S.One)
     series, difference = [], moving
     for k in map(Integer, range(m + 1)):
         series.append(multiply(unit, power(negate(multiply(unit, r)), k), difference, power(gap, -k - 1)))
         difference = expand(subtract(span.at(difference, add(span.x, S.One)), difference))
     return multiply(fixed, power(r, span.x) if r != E else exp(span.x), add(*series))
-
-
-def _is_one(r: Expr, span: Span) -> bool:
-    if span.context.is_constant(r):
-        return not sign(subtract(r, S.One), span.context)
-    return not decide(Relation(r, "!=", S.One), span.context)
 
 
 def _faulhaber(m: int, k: int, span: Span) -> Expr:
