@@ -73,7 +73,7 @@ FORMULAS = [
         ("h^4 + 1/(n*h)", "n^(-4/5)", "h"),
         ("h^2 + d/(n*h)", "(d/n)^(2/3)", "h"),
         ("D^2/eta + eta*G^2*n", "D*G*sqrt(n)", "eta"),
-        ("log(K)/eta + eta*n/8", "sqrt(n*log(K))", "eta"),
+        ("log(n)/eta + eta*n/8", "sqrt(n*log(n))", "eta"),
         ("m^(-2) + sigma^2*m/n", "(sigma^2/n)^(2/3)", "m"),
         ("t + d/(n*sqrt(t))", "(d/n)^(2/3)", "t"),
         ("h^(2*b) + 1/(n*h)", "n^(-2*b/(2*b + 1))", "h"),

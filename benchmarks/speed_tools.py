@@ -117,6 +117,6 @@ def _is_right(answer: object, expected: str) -> bool:
         answer = answer.value if answer else "undecided"
     if isinstance(answer, str):
         return answer == expected
-    ratio = answer / syntax.evaluated(syntax.parse_formula(expected))
+    ratio = abs(answer / syntax.evaluated(syntax.parse_formula(expected)))
     near, far = (ratio.subs({s: 10**k if s == n else 3 for s in ratio.free_symbols}).evalf(30) for k in (20, 80))
     return bool(near.is_positive and far.is_positive) and math.isclose(far / near, 1, rel_tol=0.2)

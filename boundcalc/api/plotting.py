@@ -15,6 +15,7 @@ from boundcalc.api.files import write
 from boundcalc.derivation import Answer
 from boundcalc.errors import InputError
 from boundcalc.render.charts import chart
+from boundcalc.render.phrases import formulas
 from boundcalc.render.pictures import draw
 from boundcalc.render.scaling import Scaling
 from boundcalc.render.view import Span, Wishes
@@ -54,9 +55,8 @@ def plot(answer: Answer, path: str | PathLike[str] | None, axes: Iterable[str], 
 
 
 def _wishes(answer: Answer, axes: Iterable[str], fixed: Iterable[str]) -> Wishes:
-    formulas = [f for regime in answer.regimes for f in (regime.value, regime.lower) if f is not None]
     relations = [*answer.context.assumptions, *(relation for regime in answer.regimes for relation in regime.when)]
-    symbols = set().union(*(f.free_symbols for f in formulas), *(relation.symbols for relation in relations))
+    symbols = set().union(*(f.free_symbols for f in formulas(answer)), *(relation.symbols for relation in relations))
     known = {symbol.name: symbol for symbol in symbols}
 
     def split(texts: Iterable[str]) -> dict[Symbol, str]:

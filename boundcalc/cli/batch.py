@@ -1,6 +1,8 @@
 """Many questions in one process: a line of JSON in, a line of JSON out."""
 
+import functools
 import json
+import sys
 import time
 from collections.abc import Iterator
 from typing import BinaryIO
@@ -12,6 +14,7 @@ from boundcalc.cli.frame import RULES, TIMEOUT, parse_question
 from boundcalc.errors import InputError, LimitError, OutOfTime
 
 MAX_LINE_BYTES = 1_000_000
+_LINES_REMEMBERED = 200
 
 
 @click.command(params=[TIMEOUT, RULES])
@@ -28,8 +31,21 @@ def batch(file: BinaryIO, **defaults: object) -> None:
       echo '{"args": ["prove", "log(n) << n"]}' | boundcalc batch -
     """
     given = {name: value for name, value in defaults.items() if value}
-    for line in _lines(file):
+    for count, line in enumerate(_lines(file), 1):
         click.echo(_answer(line, given))
+        if count % _LINES_REMEMBERED == 0:
+            _forget()
+
+
+def _forget() -> None:
+    """Empty the bounded tables of intermediate results. Each is small, but together they would double the memory."""
+    modules = [module for name, module in list(sys.modules.items()) if name.startswith("boundcalc.")]
+    for function in (member for module in modules for member in vars(module).values()):
+        if (
+            isinstance(function, functools._lru_cache_wrapper)
+            and (function.cache_info().maxsize or 0) > _LINES_REMEMBERED
+        ):
+            function.cache_clear()
 
 
 def _lines(file: BinaryIO) -> Iterator[bytes]:

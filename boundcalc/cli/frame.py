@@ -59,7 +59,7 @@ class QuestionCommand(click.Command):
         keywords = {name: value for name, value in ctx.params.items() if name not in _OUTPUT_NAMES | unset}
         assert self.callback
         result: Result[Answer] = ctx.invoke(self.callback, **keywords)
-        if ctx.params.get("plot") and result.status != "undecided":
+        if ctx.params.get("plot") and (result.status != "undecided" or result.answer.regimes):
             result.plot(ctx.params["plot"], axes=ctx.params["plot_axes"], fixed=ctx.params["plot_fixed"])
         return result
 

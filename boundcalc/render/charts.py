@@ -27,7 +27,7 @@ _VISIBLE = 0.003  # the share of the picture below which a region is a boundary
 
 
 def chart(answer: Answer, axes: Axes, wishes: Wishes) -> None:
-    if not any(phrases.bounds(answer, regime) for regime in answer.regimes):
+    if not phrases.formulas(answer):
         raise InputError(f"this answer of {answer.command} has no formula to draw")
     with np.errstate(all="ignore"):
         view = choose(answer, wishes)
@@ -37,7 +37,8 @@ def chart(answer: Answer, axes: Axes, wishes: Wishes) -> None:
     if view.is_logarithmic(first):
         axes.set_xscale("log")
     held = phrases.listed(Relation(s, "~~" if view.is_exponent(s) else "=", value) for s, value in view.fixed.items())
-    axes.set_title(_label((*answer.title, *[" at " if answer.title else ""] * bool(held), *held)), wrap=True)
+    title = () if answer.command == "simplify" else answer.title
+    axes.set_title(_label((*title, *[", with " if title else "With "] * bool(held), *held)), wrap=True)
 
 
 def _heights(answer: Answer, view: View, formulas: list[Expr | None]) -> Grid:
@@ -46,7 +47,7 @@ def _heights(answer: Answer, view: View, formulas: list[Expr | None]) -> Grid:
     heights = np.full(index.shape, np.nan)
     for count, formula in enumerate(formulas):
         if formula is not None:
-            own = scaling.value(formula) if view.base is None else view.direction * scaling.exponent(formula)
+            own = scaling.value(formula) if view.base is None else view.direction * scaling.exponent(formula).round(6)
             heights = np.where(index == count, own, heights)
     return np.where(np.isfinite(heights), heights, np.nan)
 
@@ -92,7 +93,7 @@ def _phases(answer: Answer, axes: Axes, view: View) -> None:
         low, high = np.nanquantile(heights, [0.05, 0.85])
         if high - low > 1e-3:
             levels = [level for level in MaxNLocator(7).tick_values(low, high) if low < level < high]
-            lines = axes.contour(x, y, heights.round(4), levels, colors="0.25", linewidths=0.5, linestyles="solid")
+            lines = axes.contour(x, y, heights, levels, colors="0.25", linewidths=0.5, linestyles="solid")
             axes.clabel(lines, fontsize="x-small")
             handles.append(Line2D([], [], color="0.25", linewidth=0.5, label=_height_label(view)))
     axes.legend(handles=handles, loc="upper left", bbox_to_anchor=(1.01, 1))

@@ -42,6 +42,10 @@ def bounds(answer: Answer, regime: Regime) -> list[tuple[Op, Expr]]:
     return [(op, formula) for op, formula in sides if formula is not None]
 
 
+def formulas(answer: Answer) -> list[Expr]:
+    return [formula for regime in answer.regimes for _, formula in bounds(answer, regime)]
+
+
 def constants(answer: Answer) -> Phrase:
     """What the hidden constants depend on, if there are any."""
     ops = [op for regime in answer.regimes for op, _ in bounds(answer, regime)] + [c.op for c in answer.claims]
@@ -84,7 +88,7 @@ def setting(answer: Answer) -> list[tuple[str, Phrase]]:
     rows = [
         ("read as", reading(answer)),
         ("parameters", listed(parameters(answer)) or ("none",)),
-        ("assuming", (*given, *[", "] * bool(given and defaults), *defaults) or ("nothing more",)),
+        ("assuming", (*given, *["; "] * bool(given and defaults), *defaults) or ("nothing more",)),
         ("symbols", ranges(answer)),
     ]
     return [(label, phrase) for label, phrase in rows if phrase]

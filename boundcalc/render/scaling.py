@@ -18,8 +18,8 @@ from boundcalc.syntax.nodes import node
 
 Grid: TypeAlias = NDArray[Any]
 
-_LOGARITHM = 1e-6  # the exponent that stands for a logarithm: above a constant's, and too small to see
-_TIE = 1e-10
+_LOGARITHM = 1e-8  # the exponent that stands for a logarithm: above a constant's, and too small to see
+_TIE = 1e-12
 _FOLDS: dict[type, Callable[[Grid, Grid], Grid]] = {
     Add: operator.add,
     Mul: operator.mul,

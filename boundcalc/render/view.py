@@ -5,10 +5,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
-from sympy import Expr, Pow, Rational, S, Symbol
+from sympy import Expr, Pow, Rational, S, Symbol, log
 
 from boundcalc.derivation import Answer, Relation
 from boundcalc.errors import InputError
+from boundcalc.render import phrases
 from boundcalc.render.scaling import Grid, Scaling
 from boundcalc.syntax.nodes import power
 
@@ -17,7 +18,7 @@ Span = tuple[float, float]
 _POINTS = {1: 1201, 2: 361}  # along each axis
 _SPANS_OF_PARAMETERS = ((0.0, 4.0), (0.0, 24.0))
 _SPANS_OF_EXPONENTS = ((0.0, 3.0), (-3.0, 0.0), (0.0, 12.0))
-_SPARE_VALUES = (S.One, Rational(2), Rational(3, 2), S.Half, Rational(4))
+_SPARE_VALUES = (S.One, Rational(2), Rational(3, 2), S.Half, Rational(4), Rational(1000), Rational(1, 1000))
 _MOST_TRIES = 200
 
 
@@ -68,7 +69,7 @@ class View:
         for count, regime in reversed(list(enumerate(answer.regimes))):
             index = np.where(scaling.hold(regime.when), count, index)
         signs = (Relation(symbol, ">", S.Zero) for symbol in scaling.values if symbol.is_positive)
-        return np.where(scaling.hold((*answer.context.assumptions, *signs)), index, -1)
+        return np.where(scaling.hold((*_assumptions(answer), *signs)), index, -1)
 
 
 def choose(answer: Answer, wishes: Wishes) -> View:
@@ -85,7 +86,7 @@ def choose(answer: Answer, wishes: Wishes) -> View:
 
 
 def _candidates(answer: Answer, wishes: Wishes) -> Iterator[View]:
-    parameters, assumptions = answer.context.parameters, answer.context.assumptions
+    parameters, assumptions = answer.context.parameters, _assumptions(answer)
     ranked = _by_interest(answer)
     everything = {*ranked, *(symbol for relation in assumptions for symbol in relation.symbols)}
     if strangers := sorted({*wishes.axes, *wishes.fixed} - everything, key=str):
@@ -96,8 +97,9 @@ def _candidates(answer: Answer, wishes: Wishes) -> Iterator[View]:
     base = next((symbol for symbol in variables if symbol not in wishes.axes or symbol.name == "n"), None)
     pinned = (link for link in assumptions if link.op in ("=", "~~") and link.left.is_Symbol and link.left != base)
     fixed = {link.left: link.right for link in pinned if link.left not in wishes.axes} | dict(wishes.fixed)
-    axes = list(wishes.axes) or [symbol for symbol in ranked if symbol != base and symbol not in fixed][:2]
-    if not axes or base in axes:  # nothing else varies: the bounds themselves, against the base
+    free = [symbol for symbol in ranked if symbol != base and symbol not in fixed]
+    axes = list(wishes.axes) or [symbol for symbol in free if _shows(answer, symbol)][:2]
+    if not axes or base in axes or parameters.issuperset(ranked):  # no exponent varies: draw the bounds themselves
         axes, base = axes or [base], None
     if None in axes or len(axes) > 2:
         raise InputError("a picture needs one or two symbols that vary")
@@ -120,9 +122,25 @@ def _candidates(answer: Answer, wishes: Wishes) -> Iterator[View]:
             yield View(base, direction, parameters, dict(zip(axes, extent, strict=True)), held)
 
 
+def _assumptions(answer: Answer) -> list[Relation]:
+    """Without the constraints on what was chosen or solved for, which is gone from the answer."""
+    gone = {answer.subject} if answer.command == "solve" else {s for regime in answer.regimes for s in regime.at}
+    return [relation for relation in answer.context.assumptions if gone.isdisjoint(relation.symbols)]
+
+
+def _shows(answer: Answer, symbol: Symbol) -> bool:
+    """Whether it occurs outside a logarithm, where it can move an exponent or a boundary."""
+
+    def occurs(formula: Expr) -> bool:
+        return bool(formula == symbol or (not isinstance(formula, log) and any(map(occurs, formula.args))))
+
+    sides = [side for regime in answer.regimes for link in regime.when for side in (link.left, link.right)]
+    return symbol in answer.context.parameters or any(map(occurs, (*phrases.formulas(answer), *sides)))
+
+
 def _by_interest(answer: Answer) -> list[Symbol]:
     """The symbols of the answer: first those that decide the regime, then those in exponents."""
-    formulas = [f for regime in answer.regimes for f in (regime.value, regime.lower) if f is not None]
+    formulas = phrases.formulas(answer)
     deciding = {symbol for regime in answer.regimes for relation in regime.when for symbol in relation.symbols}
     raised = {symbol for formula in formulas for part in formula.atoms(Pow) for symbol in part.exp.free_symbols}
     symbols = deciding.union(*(formula.free_symbols for formula in formulas))
