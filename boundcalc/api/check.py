@@ -34,6 +34,9 @@ SECONDS = 18.0  # the time limit of a default check, which leaves room to start 
 SWEEP_SECONDS = 3600.0  # that of one with the user's own sizes or repetitions
 
 _STATUS: dict[Verdict, Status] = {"agrees": "ok", "slack": "ok", "disagrees": "refuted", "inconclusive": "undecided"}
+_RELATION_OR_ORDER = re.compile(
+    r"\s*([<>=~≤≥≲≳≍]|\\(leq?|geq?|lesssim|gtrsim|asymp)\b|(?P<order>(O|\\?Theta|\\?Omega|Θ|Ω|\\mathcal\{O\})(\\left)?\())"
+)
 _MOST_SIZES, _LARGEST_SIZE, _MOST_REPETITIONS, _MOST_JOBS = 100, 10**12, 10**5, 256
 
 
@@ -85,7 +88,7 @@ def check(
         sweep, option = Planner(match, library, question.context, question.relations(along), n).plan([*bounds], chosen)
 
         experiment = match.experiment
-        prediction = _prediction(experiment, sweep, option.bound)
+        prediction = _prediction(experiment, sweep, option.bound, Undecided if claim is None else InputError)
         settings = {size: sweep.setting(size) for size in sweep.sizes}
         store = Store(None if save is None else Path(save), experiment.name, experiment.setup, _arguments(sweep), seed)
         with (
@@ -112,7 +115,8 @@ def check(
             on_terminal=interactive and sys.stdout.isatty(),
         )
 
-    return ask("check", options, work, default_timeout=SECONDS if sizes is repetitions is None else SWEEP_SECONDS)
+    is_default = sizes is None and repetitions is None
+    return ask("check", options, work, default_timeout=SECONDS if is_default else SWEEP_SECONDS)
 
 
 def _derived(question: Question, quantity: Formula, subject: Expr) -> dict[Option, Regime]:
@@ -130,14 +134,14 @@ def _derived(question: Question, quantity: Formula, subject: Expr) -> dict[Optio
             continue
         bounds[Option(bound, regime.when)] = _regime(regime, bound)
     if not bounds:
-        raise Undecided(f"no bound was derived, so give one with --claim: {sentence(answer.message)}")
+        raise Undecided(f"no bound was derived (--claim gives one): {sentence(answer.message)}")
     return bounds
 
 
 def _claimed(question: Question, subject: Expr, claim: Formula) -> Relation:
-    if not (isinstance(claim, str) and re.match(r"\s*([<>=~≤≥≲≳≍]|\\(leq?|geq?|lesssim|gtrsim|asymp)\b)", claim)):
+    if not isinstance(claim, str) or not (start := _RELATION_OR_ORDER.match(claim)):
         return Relation(subject, "<~", question.formula(claim))
-    first, *rest = question.relations(f"1 {claim}")
+    first, *rest = question.relations(f"1 {'= ' if start['order'] else ''}{claim}")
     if rest or first.op in ("<<", ">>"):
         raise InputError("a claim is one rate, after <~, >~, ~~, <=, >= or = if it is not an upper bound")
     return Relation(subject, cast(Op, {"<": "<=", ">": ">="}.get(first.op, first.op)), first.right)
@@ -154,14 +158,14 @@ def _regime(regime: Regime, bound: Relation) -> Regime:
     )
 
 
-def _prediction(experiment: Experiment, sweep: Sweep, bound: Relation) -> Prediction:
+def _prediction(experiment: Experiment, sweep: Sweep, bound: Relation, failure: type[Exception]) -> Prediction:
     values = {size: sweep.value(bound.right, size) for size in sweep.sizes}
     for size, value in values.items():
         if not 1e-150 < value < 1e150:
             message = (
                 f"{syntax.plain(bound.right)} is not a positive number of ordinary size at {sweep.moving} = {size}"
             )
-            raise InputError(f"{message}, so it has no slope to compare")
+            raise failure(f"{message}, so it has no slope to compare")
     by_quadrature = is_by_value(bound.op) and bound.right.has(Sum, Integral)
     return Prediction(bound.op, values, experiment.is_limit, max(experiment.accuracy, 0.05 * by_quadrature))
 

@@ -30,7 +30,10 @@ def find(subject: Expr, library: Library) -> Match:
         for text in experiment.questions:
             if text.startswith(f"{subject.name}("):
                 match = Match(experiment, {}, {})
-                if _fits(library.words.call(read(text, library)), asked, match):
+                pattern = read(text, library)
+                if len(pattern.args) < len(asked.args):
+                    pattern = library.words.call(pattern)  # fills in the defaults
+                if _fits(pattern, asked, match):
                     found.append(match)
     if not found:
         raise Undecided(f"there is no experiment for {syntax.plain(subject)}. {' '.join(_nearest(subject))}")

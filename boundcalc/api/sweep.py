@@ -93,12 +93,13 @@ class Planner:
         implicit = {name: Symbol(name, positive=True) for name in self.experiment.implicit}
         declared = {symbol.name: symbol for link in (*context.assumptions, *along) for symbol in link.symbols}
         self.arguments = {self.experiment.moving: n} | {name: declared.get(name, implicit[name]) for name in implicit}
+        self.noise = None if "sigma" in match.arguments else self.arguments.get("sigma")  # if the question is silent
         self.arguments |= match.arguments
         self.moving = self.arguments[self.experiment.moving]
         if not self.moving.is_Symbol or self.moving in context.parameters:
             shown = syntax.plain(self.moving)
             raise InputError(f"this experiment lets {self.experiment.moving} grow, so {shown} must be a variable")
-        self.given = dict(match.forced)
+        self.forced, self.given = match.forced, dict(match.forced)
         for link in along:
             if link.op != "=" or not link.left.is_Symbol or link.left == self.moving:
                 hint = f"write --along 'd = 4*{self.moving}', and choose {self.moving} with --sizes"
@@ -111,11 +112,14 @@ class Planner:
         needs, limits = self._relations(self.experiment.needs), self._relations(self.experiment.limits)
         symbols = self._symbols(options)
         assumptions = [link for link in self.context.assumptions if link.symbols & symbols]
+        assumptions += [Relation(symbol, ">", S.Zero) for symbol in self.given if symbol.is_positive]
+        if idle := self.given.keys() - symbols.union(*(link.symbols for link in assumptions if link.right != 0)):
+            raise InputError(f"{min(map(str, idle))} plays no part in this experiment")
         partial, obstacle = None, None
-        for path in self._paths(symbols.union(*(link.symbols for link in assumptions)), options):
+        for path in self._paths(symbols.union(*(link.symbols for link in assumptions))):
             sweep = Sweep(self.moving, path, self.arguments, sizes or self.experiment.sizes)
             for option in options:
-                conditions = (*needs, *assumptions, *option.when, *limits)
+                conditions = (*needs, *assumptions, *option.when, *self._unit_noise(option.bound), *limits)
                 failed, kept = _obstacle(sweep, conditions)
                 if failed is None:
                     return sweep, option
@@ -127,18 +131,31 @@ class Planner:
             return partial
         if obstacle in limits:
             raise LimitError(f"this experiment is too large: it is limited to {syntax.plain(obstacle)}")
-        cause = f"; the first one tried fails {syntax.plain(obstacle)}" if obstacle else ""
-        message = f"no path was found on which the assumptions and the experiment's own needs hold{cause}"
+        message = "no path was found that meets the assumptions"
+        if self.experiment.needs:
+            message += f" and what {self.experiment.name} needs ({', '.join(self.experiment.needs)})"
+        if obstacle:
+            message += f"; the first one tried fails {syntax.plain(obstacle)}"
         raise InputError(message, hint="give values with --along, such as 'd = n^(3/2)', and sizes with --sizes")
 
+    def _unit_noise(self, bound: Relation) -> list[Relation]:
+        """Explicit constants that do not mention the noise level are for level 1."""
+        is_silent = self.noise is not None and is_by_value(bound.op) and self.noise not in bound.symbols
+        return [Relation(self.noise, "=", S.One)] * is_silent
+
     def _symbols(self, options: Sequence[Option]) -> set[Symbol]:
-        formulas = (*self.arguments.values(), *(option.bound.right for option in options), *self.given.values())
-        symbols = {symbol for formula in formulas for symbol in formula.free_symbols} | self.given.keys()
+        formulas = (
+            *self.arguments.values(),
+            *(option.bound.right for option in options),
+            *self.given.values(),
+            *self.forced,
+        )
+        symbols = {symbol for formula in formulas for symbol in formula.free_symbols}
         return {symbol for symbol in symbols if symbol.name != "j" or not SEQUENCES & self.arguments.keys()}
 
-    def _paths(self, symbols: set[Symbol], options: Sequence[Option]) -> Iterator[dict[Symbol, Expr]]:
+    def _paths(self, symbols: set[Symbol]) -> Iterator[dict[Symbol, Expr]]:
         others = sorted(symbols - {self.moving}, key=str)
-        for values in itertools.islice(itertools.product(*(self._values(s, options) for s in others)), _MOST_PATHS):
+        for values in itertools.islice(itertools.product(*(self._values(symbol) for symbol in others)), _MOST_PATHS):
             deadline.check()
             path = dict(zip(others, values, strict=True))
             for _ in others:
@@ -149,24 +166,24 @@ class Planner:
             if all(path[symbol].free_symbols <= allowed[symbol] for symbol in others):
                 yield path
 
-    def _values(self, symbol: Symbol, options: Sequence[Option]) -> list[Expr]:
+    def _values(self, symbol: Symbol) -> list[Expr]:
         if symbol in self.given:
             return [self.given[symbol]]
         links = [side for link in self.context.assumptions for side in (link, link.mirrored()) if side.left == symbol]
         values = [link.right for link in links if link.op in ("=", "~~")]
         choices = {**self.experiment.choices, **self.experiment.implicit}
         roles = [name for name, formula in self.arguments.items() if formula == symbol]
-        bounds = [option.bound for option in options]
-        if roles == ["sigma"] and any(is_by_value(bound.op) and symbol not in bound.symbols for bound in bounds):
-            return [S.One]  # explicit constants that do not mention the noise level are for level 1
         if not values and not any(formula.has(symbol) for formula in self.arguments.values()):
             raise InputError(
                 f"the experiment has no value for {symbol}", hint=f"give one, as in --along '{symbol} = 1'"
             )
-        texts = [text for role in roles for text in choices.get(role, ())] or _CONSTANTS
+        texts = [text for role in roles for text in choices.get(role, ())] or list(_CONSTANTS)
+        texts += ["1"] * (symbol == self.noise)
         values += [self._own(experiments.read(text, self.library)) for text in texts]
         values += [link.right for link in links if link.op in ("<=", ">=", "<~", ">~") and link.right.free_symbols]
-        if symbol in self.context.parameters and symbol in (sample := prover.sample_parameters(self.context) or {}):
+        fixed = self.context.fixing(symbol)
+        region = tuple(link for link in fixed.assumptions if fixed.is_constant(link) and not link.is_order)
+        if links and symbol in (sample := prover.sample_parameters(Context(region, fixed.parameters)) or {}):
             values.append(sample[symbol])
         return values
 

@@ -36,6 +36,7 @@ class Comparison:
     measured_slope: float | None = None
     interval: tuple[float, float] | None = None  # for the measured slope, at 95%
     standard_error: float | None = None  # of the slope, from sampling alone
+    value_error: float | None = None  # of the mean ratio to an explicit bound, where they are too close to tell apart
 
 
 @dataclass(frozen=True, kw_only=True)

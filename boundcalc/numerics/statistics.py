@@ -49,9 +49,7 @@ def compare(samples: Mapping[int, Sequence[float]], prediction: Prediction) -> C
         slope = predicted_slope + difference
         interval = slope - half_width, slope + half_width
         comparison = Comparison(verdict, reason, measurements, predicted_slope, slope, interval, error)
-    if is_by_value(prediction.op) and (breach := _breach(measurements, prediction)):
-        return replace(comparison, verdict="disagrees", reason=breach)
-    return comparison
+    return _by_value(comparison, prediction) if is_by_value(prediction.op) and measurements else comparison
 
 
 def _standard_error(values: Sequence[float]) -> float:
@@ -77,10 +75,9 @@ def _difference_of_slopes(points: Sequence[Measurement]) -> tuple[float, float, 
     residuals = ratios - ratios.mean() - slope * weights / spread
     leverage = 1 / len(points) + weights**2 / spread
     bend = max(0, residuals @ residuals - (1 - leverage) @ variances) / (len(points) - 2) * spread
-    parts = np.append(shares, bend) + 1e-30
-    freedom = np.array([point.repetitions - 1 for point in points] + [len(points) - 2])
-    welch = parts.sum() ** 2 / (parts**2 / freedom).sum()
-    return float(slope), float(stdtrit(welch, 0.975)) * math.sqrt(parts.sum()), math.sqrt(shares.sum())
+    parts = np.append(shares, bend)
+    freedom = _freedom(parts, [point.repetitions - 1 for point in points] + [len(points) - 2])
+    return float(slope), float(stdtrit(freedom, 0.975)) * math.sqrt(parts.sum()), math.sqrt(shares.sum())
 
 
 def _by_slope(low: float, high: float, forbidden: tuple[int, ...]) -> tuple[Verdict, str]:
@@ -93,19 +90,37 @@ def _by_slope(low: float, high: float, forbidden: tuple[int, ...]) -> tuple[Verd
     return "inconclusive", f"the slopes may differ by more than {MARGIN}, or by less"
 
 
-def _breach(points: Sequence[Measurement], prediction: Prediction) -> str | None:
-    """Where a bound with explicit constants fails beyond sampling error, in words."""
-    drift = 0.0
+def _by_value(comparison: Comparison, prediction: Prediction) -> Comparison:
+    """A bound with explicit constants must hold at each size, and on average over the sizes."""
+    points, accuracy = comparison.measurements, prediction.accuracy
     if prediction.is_limit:  # allow as much again as the measurements moved over the larger half of the sizes
         if len(points) < len(prediction.values):
-            return None
+            return comparison
         middle, last = points[(len(points) - 1) // 2], points[-1]
-        drift, points = abs(last.mean - middle.mean * last.predicted / middle.predicted), [last]
-    for point in reversed(points):
-        allowance = stdtrit(point.repetitions - 1, 1 - _FALSE_ALARM) * point.error
-        allowance += drift + prediction.accuracy * point.predicted
-        for side in prediction.forbidden:
-            if side * (point.mean - point.predicted) > allowance:
-                where = "above" if side > 0 else "below"
-                return f"at size {point.size} the mean {point.mean:.4g} is {where} the predicted {point.predicted:.4g}"
-    return None
+        points, accuracy = (last,), accuracy + abs(last.mean / last.predicted - middle.mean / middle.predicted)
+    groups = [(f"at size {point.size}", (point,)) for point in reversed(points)] + [("on average", points)]
+    for where, group in groups:
+        ratio = float(np.mean([point.mean / point.predicted for point in group]))
+        variances = np.array([(point.error / point.predicted / len(group)) ** 2 for point in group])
+        error = math.sqrt(variances.sum())
+        allowance = accuracy + error * stdtrit(
+            _freedom(variances, [p.repetitions - 1 for p in group]), 1 - _FALSE_ALARM
+        )
+        if any(side * (ratio - 1) > allowance for side in prediction.forbidden):
+            reason = f"{where} the mean is {ratio:.3g} times the bound, which sampling error cannot explain"
+            return replace(comparison, verdict="disagrees", reason=reason)
+    if comparison.verdict == "disagrees":  # the measurements may be approaching the bound, never to cross it
+        return replace(
+            comparison, verdict="inconclusive", reason=f"the bound holds at each size, yet {comparison.reason}"
+        )
+    is_close = abs(ratio - 1) <= allowance
+    values = (
+        f"the values match within {allowance:.1%}" if is_close else f"the values average {ratio:.3g} times the bound"
+    )
+    return replace(comparison, reason=f"{comparison.reason}; {values}", value_error=error if is_close else None)
+
+
+def _freedom(variances: Array, freedoms: Sequence[int]) -> float:
+    """Welch and Satterthwaite's degrees of freedom for a sum of estimated variances."""
+    shares = (variances + 1e-100) / (variances + 1e-100).sum()
+    return float(1 / (shares**2 / np.array(freedoms)).sum())

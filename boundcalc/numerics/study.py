@@ -2,17 +2,22 @@
 
 import math
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 
+from boundcalc import deadline
 from boundcalc.derivation.experiment import Comparison
+from boundcalc.errors import OutOfTime
 from boundcalc.numerics.experiments.experiment import Experiment, Setting
-from boundcalc.numerics.statistics import Prediction, compare
+from boundcalc.numerics.statistics import MARGIN, Prediction, compare
 from boundcalc.numerics.store import Store
 from boundcalc.numerics.workers import Task, Workers
 
 Progress = Callable[[int, int], None]  # the trials finished, and those planned so far
 
 TARGET_ERROR = 0.01  # of the slope
+_VALUE_ERROR = 0.007  # relative, of values that lie near a bound with explicit constants
 _FINEST_ERROR = 0.002  # more repetitions will not settle a verdict that is still open here
+_GRACE = 0.2  # seconds to wait for the trials that are under way when the time is up
 _FIRST_LOOK = 6  # repetitions at each size: with fewer, their spread is too uncertain to go by
 
 
@@ -36,26 +41,30 @@ def study(
             if progress:
                 progress(done, len(planned))
 
-    run(dict.fromkeys(settings, 1))
-    wanted = repetitions or _FIRST_LOOK
-    counts = {size: math.ceil(wanted / max(1, len(store.samples(size, 1)))) for size in settings}
-    if repetitions is None:
-        counts = dict.fromkeys(settings, max(counts.values()))
-    run(counts)
-    while repetitions is None and workers.seconds_left() > 0:
-        growth = _growth(compare({size: store.samples(size, count) for size, count in counts.items()}, prediction))
-        if growth is None:
-            break
-        counts = dict.fromkeys(settings, math.ceil(growth * max(counts.values())))
+    with suppress(OutOfTime), deadline.limit(workers.seconds_left() + _GRACE):
+        run(dict.fromkeys(settings, 1))
+        wanted = repetitions or _FIRST_LOOK
+        counts = {size: math.ceil(wanted / max(1, len(store.samples(size, 1)))) for size in settings}
+        if repetitions is None:
+            counts = dict.fromkeys(settings, max(counts.values()))
         run(counts)
+        while repetitions is None and workers.seconds_left() > 0:
+            growth = _growth(compare({size: store.samples(size, count) for size, count in counts.items()}, prediction))
+            if growth is None:
+                break
+            counts = dict.fromkeys(settings, math.ceil(growth * max(counts.values())))
+            run(counts)
     return compare({size: store.samples(size) for size in settings}, prediction)
 
 
 def _growth(comparison: Comparison) -> float | None:
     """By what factor to multiply the trials, if they are too few."""
-    error = comparison.standard_error
-    if error is None:
+    error, interval = comparison.standard_error, comparison.interval
+    if error is None or interval is None:
         return None if all(point.error == 0 for point in comparison.measurements) else 2
-    if error > TARGET_ERROR:
+    distance = max(interval[0] - comparison.predicted_slope, comparison.predicted_slope - interval[1])
+    if error > TARGET_ERROR * (3 if distance > 4 * MARGIN else 1):  # a glaring difference needs less care
         return min(4, 1.1 * (error / TARGET_ERROR) ** 2)
-    return 2 if comparison.verdict == "inconclusive" and error > _FINEST_ERROR else None
+    if (comparison.value_error or 0) > _VALUE_ERROR:
+        return 2
+    return 2 if comparison.verdict == "inconclusive" and distance <= MARGIN and error > _FINEST_ERROR else None

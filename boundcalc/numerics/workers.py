@@ -4,9 +4,11 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from itertools import takewhile
 
 import joblib
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from boundcalc import deadline
 from boundcalc.errors import InputError, OutOfTime, Undecided
@@ -54,7 +56,10 @@ class Workers:
                 return
             if trial := task.run(self.seconds_left()):
                 yield trial
-        calls = (joblib.delayed(task.run)(left) for task in waiting if (left := self.seconds_left()) > 0)
+        calls = (
+            joblib.delayed(task.run)(self.seconds_left())
+            for task in takewhile(lambda _: self.seconds_left() > 0, waiting)
+        )
         pool = joblib.Parallel(self.jobs or -1, return_as="generator_unordered", batch_size=1)
         yield from filter(None, pool(calls))
 
@@ -67,7 +72,11 @@ def workers(jobs: int | None, cluster: str | None, seconds: float) -> Iterator[W
     """Workers for so many seconds, on the Dask scheduler at `cluster` if one is given."""
     end = time.monotonic() + seconds
     with ExitStack() as stack:
-        if cluster is not None:
+        # Threads in the linear algebra would change the last digits, and slow down such small problems.
+        stack.enter_context(threadpool_limits(1))
+        if cluster is None:
+            stack.enter_context(joblib.parallel_config("loky", inner_max_num_threads=1))
+        else:
             try:
                 from distributed import Client
             except ImportError as error:

@@ -96,6 +96,13 @@ def test_convex(rng):
     agrees(solvers.fit_convex(y, points=x), y, len(x), misfit, lambda f, _: [cp.diff(cp.diff(f) / np.diff(x)) >= 0])
 
 
+def test_local_width_of_any_set_with_a_projection(rng):
+    x, g = sample(rng, 3)
+    bowl, radius = np.linspace(-1, 1, len(x)) ** 2, spread(rng, 0.03, 10)
+    width = solvers.local_width(solvers.fit_convex, g, radius, centre=bowl)
+    agrees(width, g, len(x), gain, lambda h, _: [cp.norm(h) <= radius, cp.diff(bowl + h, 2) >= 0])
+
+
 @pytest.mark.parametrize("degree", [0, 1, 2, 3])
 def test_adaptive_spline(rng, degree):
     x, y = sample(rng, degree + 2)

@@ -87,7 +87,7 @@ def _about_ramp(g: Array, radius: float) -> Solution:
 
 
 def _least_squares(
-    names: tuple[str, ...], fit: Fit, truth: str, sigma: str, sizes: tuple[int, ...], draws: int
+    names: tuple[str, ...], fit: Fit, truth: str, sigma: str, sizes: tuple[int, ...], draws: int, *needs: str
 ) -> Experiment:
     return Experiment(
         tuple(
@@ -100,7 +100,7 @@ def _least_squares(
         f"least squares on the regular grid, with Gaussian noise of level sigma; the truth is {truth}",
         sizes,
         {"R": ("n^(1/8)", "1"), "k": ("1", "2")},
-        ("n >= 8", "k <= 3"),
+        ("n >= 8", *needs),
         implicit={"sigma": (sigma,)},
         draws=draws,
     )
@@ -114,13 +114,12 @@ def _widths(
     def forms(*patterns: str) -> tuple[str, ...]:
         return tuple(pattern.format(name) for pattern in patterns for name in names)
 
-    links = ("1", "2", "3")
     yield Experiment(
         forms("local_width({}, s)", "chain_width({}, s, k)"),
         partial(_local_width, width),
         f"the exact local width about {centre}, on the regular grid",
         geometric(100, 10_000),
-        {"s": (f"({unit}^2/n)^(1/3)", f"{unit}/5"), "k": links},
+        {"s": (f"2*{unit}*n^(-1/3)", f"{unit}/5")},
         draws=2,
     )
     yield Experiment(
@@ -128,7 +127,6 @@ def _widths(
         partial(_critical_radius, width),
         f"the radius s at which sigma times the exact local width about {centre} is s^2, on the regular grid",
         geometric(64, 6400),
-        {"k": links},
         implicit={"sigma": (unit,)},
     )
     for quantity, noise in (("gaussian_width", gaussians), ("rademacher", signs)):
@@ -154,6 +152,7 @@ EXPERIMENTS = (
         "1/(25*8^(k-1)*factorial(k))",
         geometric(50, 5000),
         2,
+        "k <= 3",
     ),
     *_widths(_LIPSCHITZ, partial(solvers.lipschitz_width, bound=1), _lipschitz_support, "zero", "(1/10)"),
     *_widths(("monotone(1)",), _about_ramp, _monotone_support, "2*x - 1", "(1/2)"),

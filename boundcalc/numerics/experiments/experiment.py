@@ -59,5 +59,10 @@ def signs(rng: np.random.Generator, *shape: int) -> Array:
     return 2.0 * rng.integers(2, size=shape) - 1
 
 
+def singular_values(rng: np.random.Generator, draws: int, d: int) -> Array:
+    """Those of standard Gaussian matrices, largest first."""
+    return np.asarray(np.linalg.svd(gaussians(rng, draws, d, d), compute_uv=False), dtype=float)
+
+
 def mean_squares(errors: Array) -> Array:
     return np.asarray(np.mean(errors**2, axis=-1))

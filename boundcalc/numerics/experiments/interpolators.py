@@ -61,14 +61,14 @@ _WIDE = ("16*n", "8*n^(5/4)", "4*n", "2*n", "n^(3/2)", "n^(7/4)", "n^2", "4096")
 _MEMORY = ("n*d <= 3*10^7",)
 
 
-def _min_norm(quantity: str, measure: Measure, has_signal: bool) -> Experiment:
+def _min_norm(quantity: str, measure: Measure, has_signal: bool, path: str) -> Experiment:
     truth = "a basis vector, and the noise level sigma" if has_signal else "zero, and the noise level 1"
     return Experiment(
         (f"{quantity}(min_norm(lp(p, d)))",),
         partial(_on_designs, measure),
         f"the interpolator of least norm on an isotropic Gaussian design; the truth is {truth}",
-        geometric(4, 400) if has_signal else geometric(3, 300),
-        {"p": ("5/4", "3/2", "1", "2", "7/4"), "d": ("4*n", *_WIDE) if has_signal else _WIDE},
+        geometric(4, 400) if path == "4*n" else geometric(3, 300),
+        {"p": ("5/4", "3/2", "1", "2", "7/4"), "d": (path, *_WIDE)},
         ("1 <= p <= 2", "d >= n + 12"),  # nearer to n, rare huge errors hide the rate
         _MEMORY,
         implicit={"sigma": ("1/4",)} if has_signal else {},
@@ -77,10 +77,10 @@ def _min_norm(quantity: str, measure: Measure, has_signal: bool) -> Experiment:
 
 
 EXPERIMENTS = (
-    _min_norm("noise_error", _noise_error, has_signal=False),
-    _min_norm("intrinsic_variance", _intrinsic_variance, has_signal=False),
-    _min_norm("structural_error", _structural_error, has_signal=True),
-    _min_norm("risk", _risk, has_signal=True),
+    _min_norm("noise_error", _noise_error, has_signal=False, path="16*n"),
+    _min_norm("intrinsic_variance", _intrinsic_variance, has_signal=False, path="16*n"),
+    _min_norm("structural_error", _structural_error, has_signal=True, path="4*n"),
+    _min_norm("risk", _risk, has_signal=True, path="4*n^(5/4)"),
     Experiment(
         ("loss(min_risk(d))",),
         partial(_on_designs, _least_loss),
@@ -98,7 +98,7 @@ EXPERIMENTS = (
         partial(_on_designs, _ridgeless_variance),
         "the trace in the linearised variance, on a Gaussian design with these eigenvalues",
         geometric(8, 800),
-        implicit={"d": ("n", "2*n"), "sigma": ("1",), "gamma": ("1",)},
+        implicit={"d": ("n", "2*n"), "sigma": ("1",), "gamma": ("4",)},
         limits=("n <= 4000", "d <= 4000"),
         cost=2,
     ),

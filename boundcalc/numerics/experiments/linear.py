@@ -8,7 +8,15 @@ import numpy as np
 from numpy.random import Generator
 
 from boundcalc.numerics import solvers
-from boundcalc.numerics.experiments.experiment import Choices, Experiment, gaussians, geometric, mean_squares, signs
+from boundcalc.numerics.experiments.experiment import (
+    Choices,
+    Experiment,
+    gaussians,
+    geometric,
+    mean_squares,
+    signs,
+    singular_values,
+)
 from boundcalc.numerics.solvers.solution import Array, norms
 
 Support = Callable[..., Array]  # draws of the supremum of <z, theta> over the class, for standard Gaussian z
@@ -27,7 +35,7 @@ def _group_sparse(rng: Generator, draws: int, k: int, g: int, m: int) -> Array:
 
 
 def _low_rank(rng: Generator, draws: int, d: int, rank: int = 1) -> Array:
-    return norms(np.linalg.svd(gaussians(rng, draws, d, d), compute_uv=False)[:, :rank])
+    return norms(singular_values(rng, draws, d)[:, :rank])
 
 
 def _l1(rng: Generator, draws: int, d: int) -> Array:
@@ -60,18 +68,18 @@ def _lasso(rng: Generator, draws: int, n: int, d: int) -> Array:
     design, active = gaussians(rng, n, d), min(d, math.ceil(math.sqrt(n / math.log(d + 1))))
     signal = design[:, :active].mean(axis=1)
     fits = solvers.fit_l1_ball(design, signal + gaussians(rng, draws, n)).x @ design.T
-    return mean_squares(fits - signal).mean(keepdims=True)
+    return np.array([mean_squares(fits - signal).mean()])  # the draws share a design, so they count as one
 
 
 def _norm_ball(noise: Support, rng: Generator, draws: int, n: int, B: float = 1, xi: float = 1) -> Array:
     points = gaussians(rng, n, 16)
     points *= math.sqrt(xi) / norms(points)[:, None]
-    return B * norms(noise(rng, draws, n) @ points).mean(keepdims=True) / n
+    return np.array([B * norms(noise(rng, draws, n) @ points).mean() / n])
 
 
 def _orthogonal(questions: tuple[str, ...], trial: Support, setup: str, choices: Choices, *needs: str) -> Experiment:
     return Experiment(
-        questions, trial, f"{setup}, on an orthogonal design", geometric(400, 40_000), choices, needs, draws=8
+        questions, trial, f"{setup}, on an orthogonal design", geometric(4000, 400_000), choices, needs, draws=1
     )
 
 
@@ -102,7 +110,7 @@ EXPERIMENTS = (
         "k <= g",
         "g*m <= n",
     ),
-    *_cone("low_rank(rank, d)", _low_rank, {"rank": ("n^(1/8)", "2", "1"), "d": _SIDE}, "rank <= d", "d^2 <= n"),
+    *_cone("low_rank(rank, d)", _low_rank, {"rank": ("2", "n^(1/8)", "1"), "d": _SIDE}, "rank <= d", "d^2 <= n"),
     _global("nuclear_ball(d)", _low_rank, {"d": _SIDE}, "d^2 <= n"),
     _global("l1_ball(d)", _l1, {"d": _MANY}, "d <= n"),
     _global("finite(N)", _finite, {"N": _MANY}, "2 <= N <= n"),

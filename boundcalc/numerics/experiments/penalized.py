@@ -113,7 +113,7 @@ EXPERIMENTS = (
         draws=4,
     ),
     Experiment(
-        ("risk(adaptive_spline(k, J))"),
+        ("risk(adaptive_spline(k, J))",),
         partial(_risk, _adaptive),
         _ADAPTIVE_SETUP.format("k", "(k+1)"),
         geometric(32, 3200),

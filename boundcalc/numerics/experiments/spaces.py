@@ -7,15 +7,11 @@ from functools import partial
 import numpy as np
 from numpy.random import Generator
 
-from boundcalc.numerics.experiments.experiment import Experiment, gaussians, geometric, signs
+from boundcalc.numerics.experiments.experiment import Experiment, gaussians, geometric, signs, singular_values
 from boundcalc.numerics.solvers.interpolation import conjugate, lp_norm
 from boundcalc.numerics.solvers.solution import Array
 
 Spectrum = Callable[[Generator, int, int], Array]  # the numbers whose lp norm is that of a standard Gaussian member
-
-
-def _singular_values(rng: Generator, draws: int, d: int) -> Array:
-    return np.asarray(np.linalg.svd(gaussians(rng, draws, d, d), compute_uv=False), dtype=float)
 
 
 def _mean_norm(spectrum: Spectrum, rng: Generator, draws: int, d: int, p: float) -> Array:
@@ -67,7 +63,7 @@ def _means(quantity: str, trial: Callable[..., Array]) -> Iterator[Experiment]:
     setup = "the norms of standard Gaussian members"
     yield _IN_LP((f"{quantity}(lp(p, d))",), partial(trial, gaussians), setup, geometric(200, 20_000), draws=4)
     question, sizes = f"{quantity}(schatten(p, d))", geometric(4, 400)
-    yield _IN_LP((question,), partial(trial, _singular_values), setup, sizes, limits=("d <= 2000",), cost=2)
+    yield _IN_LP((question,), partial(trial, singular_values), setup, sizes, limits=("d <= 2000",), cost=2)
 
 
 _FAMILIES = "the worst of three families of vectors (one vector, the basis, the Rademacher functions): a lower estimate"

@@ -42,7 +42,7 @@ def ellipsoid_width(g: ArrayLike, radius: float, eigenvalues: ArrayLike) -> Solu
     def shrunk(part: Array, t: Array) -> Array:
         denominator = np.multiply.outer(t, steep)
         denominator += 1
-        return np.divide(part, denominator, out=denominator)
+        return np.asarray(np.divide(part, denominator, out=denominator))
 
     def residual(t: Array, live: Indices) -> Array:
         sizes = np.concatenate(

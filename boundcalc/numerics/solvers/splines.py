@@ -40,7 +40,8 @@ def smoothing_spline(y: ArrayLike, penalty: float, order: int = 2, *, points: Ar
         raise NotConverged("the spline's equations are too ill-conditioned at this order and size") from error
 
     def differences(values: Array) -> Array:
-        return np.einsum("dik,ki->di", np.lib.stride_tricks.sliding_window_view(values, order + 1, axis=1), stencil)
+        windows = np.lib.stride_tricks.sliding_window_view(values, order + 1, axis=1)
+        return np.asarray(np.einsum("dik,ki->di", windows, stencil))
 
     def solve(bands: Array, right: Array) -> Array:
         return cho_solve_banded((bands, True), right.T, check_finite=False).T

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from boundcalc import deadline
 from boundcalc.numerics.solvers.roots import crossing
 from boundcalc.numerics.solvers.solution import (
+    TOLERANCE,
     Array,
     Indices,
     Solution,
@@ -41,10 +42,12 @@ def fit_total_variation(y: ArrayLike, variation: float = 1.0) -> Solution:
     fit = data.copy()
 
     def residual(penalty: Array, live: Indices) -> Array:
-        fit[live] = _denoise(data[live], penalty)
-        return np.log(variation / _variation(fit[live]))
+        fit[live] = part = _denoise(data[live], penalty)
+        reached = _variation(part)
+        settled = penalty * np.abs(reached - variation) <= TOLERANCE / 8 * norms(data[live] - part) ** 2
+        return np.where(settled, 0, np.log(variation / reached))
 
-    crossing(residual, _dual_point(data)[1] / 8)
+    crossing(residual, _dual_point(data)[1] / 8, 0)
     level = fit.mean(axis=1, keepdims=True)
     dual, reach = _dual_point(data - fit)
     fit = level + (fit - level) / np.maximum(1, _variation(fit) / variation)[:, None]
@@ -111,6 +114,6 @@ def _taut_string(data: Array, penalty: Array) -> Array:
                 found.append(touched)
                 levels.append(sums[touched] - side * penalty[touched // n])
         if len(found) == 1:
-            return np.repeat(slopes, lengths).reshape(draws, n) + level
+            return np.asarray(np.repeat(slopes, lengths).reshape(draws, n) + level)
         order = np.argsort(merged := np.concatenate(found), kind="stable")
         knots, heights = merged[order], np.concatenate(levels)[order]
