@@ -113,6 +113,8 @@ def power(base: Expr, k: Expr) -> Expr:
         return base if k is S.One else S.One
     if base is E:
         return exp(k)
+    if base is S.Infinity and k.is_Rational:
+        return base if k > 0 else S.Zero
     if base.is_Rational and not k.is_Integer:
         return _power_of_number(base, k)
     if k.is_Integer:
@@ -178,6 +180,7 @@ def exp(argument: Expr) -> Expr:
     parts, rest = [], []
     for term in terms(add(*map(_with_logs_outside, terms(argument)))):
         logs = [base for base, k in factors(term) if base.func is sympy.log and k is S.One]
+        logs = [base for base in logs if symbols(base)] or logs
         if len(logs) == 1:
             parts.append(power(logs[0].args[0], divide(term, logs[0])))
         else:

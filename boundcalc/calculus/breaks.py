@@ -25,7 +25,7 @@ from boundcalc.calculus.algebra import (
 from boundcalc.calculus.crosscheck import proves
 from boundcalc.calculus.regimes import at_most, sign
 from boundcalc.calculus.span import Irregular, Span, is_open
-from boundcalc.calculus.variation import signed, split_exponent
+from boundcalc.calculus.variation import exponent_of, signed, split_exponent
 from boundcalc.derivation import Relation
 from boundcalc.kernel.domain import is_evidently_positive
 
@@ -111,10 +111,10 @@ def _crossing(ratio: Expr, span: Span, *, exactly: bool) -> tuple[Expr, bool, bo
 
 
 def _exponential_crossing(fixed: Expr, moving: Expr, span: Span) -> tuple[Expr, bool, bool] | None:
-    offset, h = split_exponent(add(*(multiply(k, log(base)) for base, k in factors(moving))), span)
+    offset, h = split_exponent(add(*(exponent_of(base, k, span) for base, k in factors(moving))), span)
     if not (found := span.monomial(h)):
         return None
-    (way, size), turn = signed(h, span), sign(found[1], span.context)
+    (way, size), turn = signed(h, span, strictly=True), sign(found[1], span.context)
     if not way * turn:
         return None
     target = add(log(power(fixed, sympy.Integer(-way))), multiply(sympy.Integer(-way), offset))  # size = target

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sympy import Abs, Add, Expr, Integral, Max, Min, Mul, S, Sum, Symbol
+from sympy import Abs, Add, Expr, Integral, Max, Min, Mul, S, Sum, Symbol, log
 
 from boundcalc.calculus.algebra import collected, negate, rebuild, substitute
 from boundcalc.calculus.crosscheck import crosscheck, proves
@@ -17,6 +17,7 @@ from boundcalc.errors import Undecided
 from boundcalc.kernel.domain import is_evidently_positive
 
 INFINITE = (S.Infinity, S.NegativeInfinity)
+_DIVERGES = "a sum or an integral in the formula diverges"
 
 
 def close(formula: Expr, context: Context) -> tuple[Regime, ...]:
@@ -26,7 +27,7 @@ def close(formula: Expr, context: Context) -> tuple[Regime, ...]:
 
     def compute(regime: Context) -> Iterator[Regime]:
         closure = Closure(regime)
-        value = closure.of(collected(formula))
+        value = closure.closed(formula)
         if value not in INFINITE:
             crosscheck(formula, value, regime)
         yield Regime(value=tidy(value), steps=tuple(closure.steps))
@@ -42,6 +43,14 @@ class Closure:
         self.context = context
         self.steps: list[Step] = []
 
+    def closed(self, formula: Expr) -> Expr:
+        """For a formula as the user wrote it."""
+        plain = collected(formula)
+        for total in map(collected, _totals(formula)):
+            if not plain.has(total) and self._total(total) in INFINITE:  # collecting terms has cancelled it
+                raise Undecided(_DIVERGES)
+        return self.of(plain)
+
     def of(self, formula: Expr) -> Expr:
         if not formula.has(Sum, Integral):
             return formula
@@ -55,7 +64,22 @@ class Closure:
             if not formula.is_Add or all(map(self._is_nonnegative, parts)):
                 return rebuild(formula, parts)
             del self.steps[done:]
+        if formula.func is log and (found := self._log_between_bounds(formula)) is not None:
+            return found
         return self._with_constants(formula)
+
+    def _log_between_bounds(self, formula: Expr) -> Expr | None:
+        """Bounds on a total that are far apart may still have logs of the same order."""
+        if not isinstance(total := formula.args[0], Sum | Integral):
+            return None
+        bounds = enclosure(total, self.context)
+        if bounds.lower is None or bounds.upper is None:
+            return None
+        ends = [Shortener(self.context).shortest(rebuild(formula, [end])) for end in (bounds.lower, bounds.upper)]
+        if not proves(Relation(ends[0], "~~", ends[1]), self.context):
+            return None
+        self.steps += [*bounds.steps, Step(("Take logs:",), (Relation(tidy(formula), "~~", tidy(ends[1])),))]
+        return ends[1]
 
     def _is_nonnegative(self, formula: Expr) -> bool:
         return is_evidently_positive(formula) or proves(Relation(formula, ">=", S.Zero), self.context)
@@ -69,7 +93,7 @@ class Closure:
                 return (S.Zero, S.One, S.Infinity)[sign(formula.exp, self.context) + 1]
             if not formula.is_Mul or proves(Relation(rebuild(formula, finite), ">", S.Zero), self.context):
                 return S.Infinity
-        raise Undecided("a sum or an integral in the formula diverges")
+        raise Undecided(_DIVERGES)
 
     def _total(self, total: Sum | Integral) -> Expr:
         body, span, orientation = span_of(total, self.context)
@@ -126,36 +150,31 @@ class Closure:
 
     def _with_constants(self, formula: Expr) -> Expr:
         """Inside a log, an exponent or a difference the order of a total may not be enough, so the prover decides."""
-        names, guesses, facts = {}, [{}, {}], []  # type: dict[Expr, Expr], list[dict[Expr, Expr]], list[Relation]
+        names: dict[Expr, Expr] = {}
+        orders: dict[Expr, Expr] = {}
+        context = self.context
         for total in _totals(formula):
-            name = unused_symbol("S", self.context.assuming(*facts), formula)
-            names[total] = name = Symbol(name.name, real=True)
             bounds = enclosure(total, self.context)
             self.steps += bounds.steps
-            if bounds.lower is not None and bounds.lower == bounds.upper:
+            if bounds.is_exact:
                 names[total] = bounds.lower
                 continue
-            facts += [
-                Relation(name, op, end) for op, end in ((">=", bounds.lower), ("<=", bounds.upper)) if end is not None
-            ]
-            try:
-                order = self._total(total)
-                facts.append(Relation(name, "~~", order))
-            except Irregular:
-                if (order := bounds.upper) is None:
-                    raise
-            if order in INFINITE:
-                raise Undecided("a sum or an integral in the formula diverges")
-            guesses[0][name], guesses[1][name] = order, bounds.upper or order
+            name = names[total] = Symbol(unused_symbol("S", context, formula).name, real=True)
+            orders[name] = self._total(total)
+            if orders[name] in INFINITE:
+                raise Undecided(_DIVERGES)
+            facts = (Relation(name, ">=", bounds.lower), Relation(name, "<=", bounds.upper))
+            context = context.assuming(Relation(name, "~~", orders[name]), *(f for f in facts if f.right is not None))
         named = substitute(formula, names)
-        if not facts:
+        if not orders:
             return named
-        for guess in guesses:
-            value = Shortener(self.context).shortest(substitute(named, guess))
-            if proves(Relation(named, "~~", value), self.context.assuming(*facts)):
-                self.steps.append(Step(("It follows that",), (Relation(tidy(formula), "~~", tidy(value)),)))
-                return value
-        raise Undecided("the order depends on the constants in a sum or an integral, which are not known well enough")
+        value = Shortener(self.context).shortest(substitute(named, orders))
+        if not proves(Relation(named, "~~", value), context):
+            raise Undecided(
+                "the order depends on the constants in a sum or an integral, which are not known well enough"
+            )
+        self.steps.append(Step(("It follows that",), (Relation(tidy(formula), "~~", tidy(value)),)))
+        return value
 
 
 def _totals(formula: Expr) -> list[Expr]:

@@ -20,8 +20,11 @@ _ORDER: dict[Op, str] = {"<<": "<", "~~": "=", ">>": ">", "<~": "<=", ">~": "=>"
 def plainest(relation: Relation, context: Context) -> Relation:
     """An equivalent relation: `1 <= r^(-1/beta)` becomes `r <= 1`."""
     relation = relation.map(collected)
-    if relation.left.func is log and relation.right == 0 and not relation.is_order:
-        relation = Relation(relation.left.args[0], relation.op, S.One)
+    if relation.right == 0 and not relation.is_order:
+        weight, rest = coefficient(relation.left)
+        relation = Relation(rest, relation.op if weight > 0 else relation.mirrored().op, S.Zero) if weight else relation
+        if rest.func is log:
+            relation = Relation(rest.args[0], relation.op, S.One)
     if is_evidently_positive(relation.left) and is_evidently_positive(relation.right):
         weight, ratio = coefficient(divide(relation.left, relation.right))
         if len(found := factors(ratio)) == 1 and (base := found[0][0]).free_symbols:

@@ -33,6 +33,7 @@ from boundcalc.calculus.algebra import (
 from boundcalc.derivation import Context
 
 _MAX_CHOICES = 32
+_MAX_BRANCHING = 4
 _COUNTS = (sympy.factorial, sympy.binomial)
 _OPAQUE = (*_COUNTS, sympy.Abs, sympy.floor, sympy.ceiling)
 
@@ -95,6 +96,12 @@ def factored(formula: Expr) -> Iterator[Expr]:
     yield rebuild(formula, [multiply(shared, rebuild(formula, rests)), *others])
 
 
+def without_distances(formula: Expr) -> Expr:
+    """With |a - b| as a + b, which the other terms of a sum may justify."""
+    distances = [part for part in terms(formula) if part.func is sympy.Abs and part.args[0].is_Add]
+    return substitute(formula, {d: add(*(coefficient(term)[1] for term in terms(d.args[0]))) for d in distances})
+
+
 def multiplied_out(formula: Expr) -> Expr:
     """Sums and maxima, under any positive power, opened into the terms of one sum."""
 
@@ -112,12 +119,13 @@ def multiplied_out(formula: Expr) -> Expr:
 def for_product(formula: Expr, context: Context) -> Iterator[Expr]:
     found = factors(formula)
     varying = [factor for factor in found if not context.is_constant(from_factors([factor]))]
-    for size in (1, 2):  # factors of order one, and pairs that cancel
-        yield from (divide(formula, from_factors(gone)) for gone in combinations(varying, size))
-    for (a, j), (b, k) in combinations(varying, 2):  # factors of the same order
+    yield from (divide(formula, from_factors([factor])) for factor in varying)  # a factor of order one
+    for (a, j), (b, k) in islice(combinations(varying, 2), _MAX_CHOICES):  # two that cancel, or have the same order
+        yield divide(formula, from_factors([(a, j), (b, k)]))
         if context.is_constant(j) and context.is_constant(k):
             yield from (multiply(formula, spread(divide(x, y), i)) for x, y, i in ((a, b, k), (b, a, j)))
     branching = [(base, k) for base, k in varying if base.func in (Add, Min, Max) and not is_difference(base)]
+    branching = branching if len(branching) <= _MAX_BRANCHING else []
     if len(branching) > 1:
         rest = divide(formula, from_factors(branching))
         choices = product(*([power(part, k) for part in base.args] for base, k in branching))

@@ -130,6 +130,8 @@ def _integrate(function: Callable[[arb], arb], low: arb, high: arb, reach: float
             top = max(nodes, key=lambda u: heights[u] == 0)
             if not all(heights[u] > -_NEGLIGIBLE for u in nodes[max(nodes.index(top) - 1, 0) :][:3]):
                 raise ArithmeticError  # a peak too narrow for the grid
+            if heights[nodes[0]] > -_NEGLIGIBLE or heights[nodes[-1]] > -_NEGLIGIBLE:
+                raise ArithmeticError  # a tail longer than the grid
             return _QUADRATURE_ERROR * peak * sum(_area(v - u, heights[u], heights[v]) for u, v in pairwise(heights))
         for u, v in cells:
             add_node(middle := (u + v) / 2)

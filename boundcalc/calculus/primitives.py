@@ -25,7 +25,7 @@ from boundcalc.calculus.algebra import (
 )
 from boundcalc.calculus.regimes import decide, sign
 from boundcalc.calculus.span import Irregular, Span, unused_symbol
-from boundcalc.calculus.variation import split_exponent
+from boundcalc.calculus.variation import exponent_of, split_exponent
 from boundcalc.derivation import Relation
 from boundcalc.errors import Undecided
 from boundcalc.kernel.domain import is_evidently_positive
@@ -45,7 +45,7 @@ def is_zero(formula: Expr, span: Span) -> bool:
 def powers_and_exponent(f: Expr, span: Span) -> tuple[Expr, Expr]:
     """(g, h) with f = g*exp(h), where only h has x in exponents, and each of its terms has x."""
     growing = [(base, k) for base, k in factors(f) if span.varies(k)]
-    fixed, h = split_exponent(add(*(multiply(k, log(base)) for base, k in growing)), span)
+    fixed, h = split_exponent(add(*(exponent_of(base, k, span) for base, k in growing)), span)
     return multiply(divide(f, from_factors(growing)), exp(fixed)), h
 
 

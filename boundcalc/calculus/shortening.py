@@ -5,6 +5,7 @@ such a place is replaced on its own, by the shortest guess that the prover shows
 """
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
 
 import sympy
@@ -34,6 +35,7 @@ from boundcalc.calculus.layout import tidy
 from boundcalc.calculus.regimes import Split, sign
 from boundcalc.calculus.taylor import Expansion
 from boundcalc.derivation import Context, Op, Relation, Sentence, Step
+from boundcalc.errors import InputError
 from boundcalc.kernel.domain import is_evidently_positive
 from boundcalc.prover import cases, holds
 
@@ -117,7 +119,10 @@ class Shortener:
 
         `raw` candidates may be longer than the formula until they are shortened in turn.
         """
-        found = [c for c in dict.fromkeys(candidates) if c != formula]
+        found: list[Expr] = []
+        with suppress(InputError):  # a guess may divide by zero
+            found.extend(candidate for candidate in candidates if candidate != formula)
+        found = list(dict.fromkeys(found))
         if raw:
             found = [self._explore(c) for c in found if self._seems(formula, "~~", c)]
         for candidate in sorted(found, key=self._cost):
@@ -206,7 +211,11 @@ class Shortener:
             self._split_on_parameters(formula)
         regrouped = [*guesses.factored(formula)]
         if formula.is_Add:
-            regrouped += [guesses.multiplied_out(formula), guesses.with_logs_joined(formula)]
+            regrouped += [
+                guesses.multiplied_out(formula),
+                guesses.with_logs_joined(formula),
+                guesses.without_distances(formula),
+            ]
         return self._best(formula, [S.One, *regrouped], "Collecting terms,", raw=True)
 
     def _is_proved_positive(self, formula: Expr) -> bool:

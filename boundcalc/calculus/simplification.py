@@ -12,14 +12,16 @@ from boundcalc.calculus.regimes import by_regime, merge
 from boundcalc.calculus.shortening import Shortener
 from boundcalc.calculus.span import with_whole_limits
 from boundcalc.derivation import Context, Regime, Relation, Step
-from boundcalc.errors import Undecided
+from boundcalc.errors import InputError, Undecided
+from boundcalc.kernel.domain import conditions
+from boundcalc.syntax import plain
 
 
 def simplify(formula: Expr, context: Context) -> tuple[Regime, ...]:
     """Sums and integrals become closed forms. The value is `oo` where one of them diverges."""
 
     def compute(regime: Context) -> Iterator[Regime]:
-        closed, steps = _closed(collected(formula), regime)
+        closed, steps = _closed(formula, regime)
         if closed in (S.Infinity, S.NegativeInfinity):
             yield Regime(value=closed, notes=(("diverges",),), steps=tuple(steps))
             return
@@ -31,7 +33,14 @@ def simplify(formula: Expr, context: Context) -> tuple[Regime, ...]:
         yield Regime(value=tidy(value), steps=tuple(steps))
 
     context = with_whole_limits(formula, context)
+    _refuse_undefined(formula, context)
     return _as_one(merge(by_regime(compute, context), context), context)
+
+
+def _refuse_undefined(formula: Expr, context: Context) -> None:
+    for condition in conditions(formula):
+        if not condition.left.has(Sum, Integral) and proves(condition.negations()[0], context):
+            raise InputError(f"the formula is not defined under the assumptions: it needs {plain(condition)}")
 
 
 def _as_one(regimes: tuple[Regime, ...], context: Context) -> tuple[Regime, ...]:
@@ -50,11 +59,11 @@ def _as_one(regimes: tuple[Regime, ...], context: Context) -> tuple[Regime, ...]
 
 def _closed(formula: Expr, context: Context) -> tuple[Expr, list[Step]]:
     if not formula.has(Sum, Integral):
-        return formula, []
+        return collected(formula), []
     from boundcalc.calculus.closure import Closure  # most questions never load it
 
     closure = Closure(context)
-    return closure.of(formula), closure.steps
+    return closure.closed(formula), closure.steps
 
 
 def shortest(formula: Expr, context: Context) -> Expr:

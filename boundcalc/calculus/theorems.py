@@ -55,7 +55,9 @@ class Theorems:
     def apply(self, f: Expr, span: Span) -> Expr:
         """For a range of positive numbers, bounded away from 0 if it is discrete."""
         shape = shape_of(f, span)
-        parts = [found for term in terms(shape.exponent) if term != 0 and (found := signed(term, span))[0]]
+        parts = [
+            found for term in terms(shape.exponent) if term != 0 and (found := signed(term, span, strictly=True))[0]
+        ]
         if parts and shape.gaps:
             raise Irregular
         value = self._exponential(shape, parts, span) if parts else self._condensed(shape, span)

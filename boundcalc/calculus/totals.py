@@ -23,7 +23,7 @@ from boundcalc.calculus.algebra import (
     terms,
 )
 from boundcalc.calculus.breaks import find_break, place, special_points
-from boundcalc.calculus.crosscheck import proves
+from boundcalc.calculus.geometric import by_ratios, on_geometric_grid
 from boundcalc.calculus.layout import tidy
 from boundcalc.calculus.regimes import at_most, decide, sign
 from boundcalc.calculus.shortening import Shortener
@@ -86,7 +86,7 @@ class Totals:
         return scaled(fixed, value, span)
 
     def _first_that_works(self, f: Expr, span: Span) -> Expr:
-        methods = [self._theorems.apply, self._by_ratios, self._shortened, self._termwise, self._broken, self._shifted]
+        methods = [self._theorems.apply, self._geometric, self._shortened, self._termwise, self._broken, self._shifted]
         if span.discrete and not span.context.is_constant(span.low) and not span.outside(span.low, ">~", S.One):
             methods = [self._from_one, self._peeled]
         elif span.discrete and span.context.is_constant(span.low) and not sign(span.low, span.context):
@@ -119,6 +119,11 @@ class Totals:
             raise Irregular
         self._steps.append(Step(("Take the terms one by one:",), (Relation(tidy(f), "~~", tidy(add(*parts))),)))
         return _sum([self._over_positives(part, span) for part in parts], span)
+
+    def _geometric(self, f: Expr, span: Span) -> Expr:
+        if f.has(sympy.factorial, sympy.binomial):
+            return by_ratios(f, span, self._steps)
+        return on_geometric_grid(f, span, self._steps, self._over_positives)
 
     # Cutting and moving the range
 
@@ -189,24 +194,6 @@ class Totals:
         self._steps.append(Step(("Set the first term, ", tidy(first), ", apart.")))
         return _sum([first, self._over_positives(f, span.between(second, span.high))], span)
 
-    # Factorials
-
-    def _by_ratios(self, f: Expr, span: Span) -> Expr:
-        """Terms that fall or rise at least geometrically add up to the order of the largest."""
-        if not (span.discrete and f.has(sympy.factorial, sympy.binomial) and span.throughout(f, ">", S.Zero)):
-            raise Irregular
-        ratio = multiply(*(_step_ratio(base, k, span) for base, k in factors(f)))
-        steps = span.between(span.low, add(span.high, S.NegativeOne))
-        late = steps.inside.assuming(Relation(span.x, ">>", S.One))
-        for end, q in ((span.low, ratio), (span.high, power(ratio, S.NegativeOne))):
-            if steps.throughout(subtract(S.One, q), ">~", S.One) or (
-                steps.throughout(q, "<~", S.One) and proves(Relation(q, "<<", S.One), late)
-            ):
-                says = ("The ratio of successive terms is ", tidy(ratio), ", so the term at ", tidy(end), " dominates.")
-                self._steps.append(Step(says))
-                return end if end is S.Infinity else span.at(f, end)
-        raise Irregular
-
 
 def _sum(values: list[Expr], span: Span) -> Expr:
     """Orders add only if they have the same sign."""
@@ -262,22 +249,3 @@ def _as_sums(f: Expr, span: Span) -> Iterator[list[Expr]]:
                 if (inner := next(_as_sums(part, span), None)) and all(map(span.is_nonnegative, inner)):
                     others = [other for other in base.args if other != part]
                     yield [multiply(rest, power(rebuild(base, [*others, term]), k)) for term in inner]
-
-
-def _step_ratio(base: Expr, k: Expr, span: Span) -> Expr:
-    """The factor by which base^k changes from x to x + 1."""
-
-    def factorial_ratio(argument: Expr) -> Expr:
-        step = subtract(span.at(argument, add(span.x, S.One)), argument)
-        if not (step.is_Integer and abs(step) <= _MAX_DEPTH):
-            raise Irregular
-        above = multiply(*(add(argument, sympy.Integer(i + 1)) for i in range(step)))
-        return divide(above, multiply(*(add(argument, sympy.Integer(-i)) for i in range(-step))))
-
-    if base.func is sympy.factorial and not span.varies(k):
-        return power(factorial_ratio(base.args[0]), k)
-    if base.func is sympy.binomial and not span.varies(k):
-        top, bottom = base.args
-        below = multiply(factorial_ratio(bottom), factorial_ratio(subtract(top, bottom)))
-        return power(divide(factorial_ratio(top), below), k)
-    return divide(span.at(whole := power(base, k), add(span.x, S.One)), whole)

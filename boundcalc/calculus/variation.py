@@ -29,9 +29,12 @@ from boundcalc.calculus.algebra import (
     terms,
 )
 from boundcalc.calculus.guesses import with_logs_joined
-from boundcalc.calculus.regimes import at_most, sign
+from boundcalc.calculus.regimes import at_most, decide, sign
 from boundcalc.calculus.span import Irregular, Span
+from boundcalc.derivation import Op, Relation
 from boundcalc.kernel.domain import is_evidently_positive
+
+_STRICT: tuple[tuple[int, Op], ...] = ((-1, "<"), (1, ">"))
 
 
 def indices(g: Expr, span: Span) -> frozenset[Expr]:
@@ -73,17 +76,20 @@ def direction(formula: Expr, span: Span) -> int:
     return signs.pop()
 
 
-def signed(term: Expr, span: Span) -> tuple[int, Expr]:
-    """The sign of the factors without x, which may take a case split, and the term with that sign removed."""
-    fixed = span.separate(term)[0]
-    if span.context.is_constant(fixed):
-        found = sign(fixed, span.context)
-    elif is_evidently_positive(fixed):
-        found = 1
-    elif is_evidently_positive(negate(fixed)):
-        found = -1
+def signed(term: Expr, span: Span, *, strictly: bool = False) -> tuple[int, Expr]:
+    """The sign of the factors without x, which may take a case split, and the term with that sign removed.
+
+    Unless `strictly`, factors that may be zero count as having either sign.
+    """
+    fixed, context = span.separate(term)[0], span.context
+    if context.is_constant(fixed):
+        found = sign(fixed, context)
+    elif is_evidently_positive(fixed) or is_evidently_positive(negate(fixed)):
+        found = 1 if is_evidently_positive(fixed) else -1
+    elif strictly:
+        found = next((way for way, op in _STRICT if decide(Relation(fixed, op, S.Zero), context)), 0)
     else:
-        found = -1 if at_most(fixed, S.Zero, span.context) else 1
+        found = -1 if at_most(fixed, S.Zero, context) else 1
     return found, multiply(sympy.Integer(found), term)
 
 
@@ -109,7 +115,7 @@ def shape_of(f: Expr, span: Span) -> Shape:
             exponents.append(negate(multiply(k, w)))
             shape.is_rough = True
         elif span.varies(k) or not span.context.is_constant(k):
-            exponents.append(k if base is E else multiply(k, log(base)))
+            exponents.append(exponent_of(base, k, span))
         elif base.func is Min and any(span.varies(k) for part in base.args for _, k in factors(part)):
             capped.append((base, k))
         else:
@@ -130,6 +136,13 @@ def _rough_decay(base: Expr, k: Expr, span: Span) -> Expr | None:
     w = subtract(S.One, base)
     fits = span.monomial(w) and span.is_nonnegative(w) and span.is_nonnegative(base)
     return w if fits and span.outside(k, ">>", S.One) else None
+
+
+def exponent_of(base: Expr, k: Expr, span: Span) -> Expr:
+    """log(base^k), once the base is proved positive."""
+    if not (is_evidently_positive(base) or span.throughout(base, ">", S.Zero)):
+        raise Irregular
+    return multiply(k, log(base))
 
 
 def split_exponent(h: Expr, span: Span) -> tuple[Expr, Expr]:
