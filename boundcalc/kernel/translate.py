@@ -6,6 +6,7 @@ from functools import lru_cache
 import sympy
 from gmpy2 import mpq
 from sympy import Expr, S, Symbol
+from sympy.core.add import _unevaluated_Add
 
 from boundcalc.errors import Undecided
 from boundcalc.kernel import algebra, constants, scalars
@@ -81,7 +82,16 @@ def from_term(term: Term, signs_of: Callable[[Atom], Signs] = lambda atom: atom.
 def from_scalar(scalar: Scalar) -> Expr:
     if type(scalar) is not Ratio:
         return sympy.Rational(int(scalar.numerator), int(scalar.denominator))
-    return scalar.at(_from_constant, from_scalar)
+    above, below = (
+        _sum([sympy.Mul(from_scalar(c), *(_from_constant(g) ** k for g, k in powers)) for powers, c in polynomial])
+        for polynomial in (scalar.numerator, scalar.denominator)
+    )
+    return above if below is S.One else above / below
+
+
+def _sum(summands: list[Expr]) -> Expr:
+    """A sum of unlike terms. SymPy's own first sum would load its tensor modules, at a tenth of our start-up time."""
+    return summands[0] if len(summands) == 1 else _unevaluated_Add(*summands)
 
 
 def _from_constant(g: Constant) -> Expr:

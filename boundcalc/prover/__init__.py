@@ -15,6 +15,7 @@ from boundcalc.kernel.translate import to_term
 from boundcalc.prover.cells import Cover, Probe, Splits
 from boundcalc.prover.conditions import described
 from boundcalc.prover.sampling import Point
+from boundcalc.prover.witness import is_met
 
 __all__ = ["Case", "Proof", "cases", "certify", "contradictory", "holds", "sample_parameters", "sign_cases"]
 
@@ -39,7 +40,7 @@ def holds(relation: Relation, context: Context, quick: bool = False) -> bool:
 
 def contradictory(context: Context) -> bool:
     """Whether it is proved that nothing meets the assumptions."""
-    return bool(context.assumptions) and certify(None, context, quick=True) is not None
+    return not is_met(context) and certify(None, context, quick=True) is not None
 
 
 def cases(relation: Relation, context: Context) -> list[Case]:
