@@ -115,7 +115,7 @@ class Result(Generic[A]):
         """Jupyter shows this; for the longer answers of `verify` and `check`, it shows the text."""
         from boundcalc.render.notebook import as_notebook
 
-        return self._respelled(as_notebook(self.answer)) if type(self.answer) is Answer else None
+        return None if self.answer.command in ("verify", "check") else self._respelled(as_notebook(self.answer))
 
     def _written(self, write: Callable[..., T], *options: bool) -> T:
         try:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import singledispatch
 
 from boundcalc.derivation import Answer, Citation, Step
+from boundcalc.engine.deriving import Derived
 from boundcalc.render import latex, phrases
 from boundcalc.render.escaping import escape
 
@@ -38,6 +39,12 @@ def report_body(answer: Answer) -> str:
         proof = argument and f"\\begin{{proof}}\\relax\n{argument}\n\\end{{proof}}"
         blocks = [f"\\begin{{proposition}}\n{statement}\n\\end{{proposition}}", proof]
     return "\n\n".join(filter(None, (blocks[0], latex.remarks(answer), blocks[1])))
+
+
+@report_body.register
+def _(answer: Derived) -> str:
+    definitions = latex.steps(answer.glossary)
+    return report_body.dispatch(Answer)(answer) + f"\n\n\\paragraph{{Definitions.}}\n{definitions}" * bool(definitions)
 
 
 def document(answer: Answer) -> str:
