@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from sympy import Integer, Mul, S
@@ -69,15 +69,24 @@ def argue(relation: Relation, context: Context, *, thorough: bool = True) -> Arg
     """A checked argument that the relation is defined and holds, if one is found. The cheap ways come first."""
     if totals.has_totals(relation, *context.assumptions):
         return _reduce("closed forms", relation, context, thorough)
-    if (proof := prover.certify(relation, context, quick=not (thorough and relation.is_order))) is not None:
-        return Argument(ORDER_KERNEL, proof)
     if relation.is_order:
         names = ("constant 1", "large constant") if thorough and relation.op not in ("<<", ">>") else ()
-        return next(filter(None, (_reduce(name, relation, context, False) for name in names)), None)
-    if (certificate := exact.certify(relation, _eventually(context))) is not None:
-        return Argument(EXACT_KERNEL, certificate)
-    proof = prover.certify(relation, context) if thorough else None
+        reduced = (_reduce(name, relation, context, False) for name in names)
+        return _by_orders(relation, context, thorough) or next(filter(None, reduced), None)
+    if relation.right is S.Zero or any(assumption.is_order for assumption in context.assumptions):
+        return _by_orders(relation, context, thorough) or _exactly(relation, context)
+    return _exactly(relation, context) or _by_orders(relation, context, thorough)
+
+
+def _by_orders(relation: Relation, context: Context, thorough: bool) -> Argument | None:
+    proof = prover.certify(relation, context, quick=not thorough)
     return None if proof is None else Argument(ORDER_KERNEL, proof)
+
+
+@lru_cache(maxsize=64)
+def _exactly(relation: Relation, context: Context) -> Argument | None:
+    certificate = exact.certify(relation, _eventually(context))
+    return None if certificate is None else Argument(EXACT_KERNEL, certificate)
 
 
 def _reduce(name: str, relation: Relation, context: Context, thorough: bool) -> Argument | None:

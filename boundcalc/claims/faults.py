@@ -13,7 +13,7 @@ from boundcalc.claims.refutation import SEARCH, Refutation, refute
 from boundcalc.claims.wording import located
 from boundcalc.derivation import Context, Relation, Sentence
 from boundcalc.errors import InputError, Undecided
-from boundcalc.kernel.domain import conditions
+from boundcalc.kernel.domain import conditions, is_evidently_positive
 from boundcalc.prover.asymptotics.numbers import Undefined
 
 
@@ -42,7 +42,7 @@ def faults(claims: Sequence[Relation], context: Context) -> Iterator[Fault]:
     sides = [(side, claim.is_order) for claim in claims for side in (claim.left, claim.right)]
     needed = {condition: False for side, _ in sides for condition in conditions(side)}
     for side, is_order in sides:
-        if is_order:
+        if is_order and not is_evidently_positive(side):
             needed.setdefault(Relation(side, ">=", S.Zero), True)
     for condition, is_sign in needed.items():
         if totals.has_totals(condition) or argue(condition, context):

@@ -14,7 +14,7 @@ from boundcalc.claims.argument import argue
 from boundcalc.claims.refutation import GLANCE, LOOK, Refutation, is_large, refute
 from boundcalc.derivation import Context, Op, Relation
 from boundcalc.errors import Undecided
-from boundcalc.prover.witness import find
+from boundcalc.prover.witness import is_met
 
 MAX_CONDITIONS = 3
 MAX_SEARCHES = 14
@@ -37,10 +37,6 @@ def mends(repair: Repair, claims: Sequence[Relation], context: Context) -> bool:
     """Whether something meets the repair, and the claims are proved under it."""
     narrowed = context.assuming(*repair)
     return is_met(narrowed) and all(argue(claim, narrowed, thorough=False) for claim in claims)
-
-
-def is_met(context: Context, rounds: int = 2) -> bool:
-    return find([], context, rounds=rounds) is not None
 
 
 def parameter_ranges(failed: Relation, claims: Sequence[Relation], context: Context) -> list[Repair]:

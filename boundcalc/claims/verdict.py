@@ -10,12 +10,12 @@ from boundcalc.claims import argument, totals
 from boundcalc.claims.argument import Argument, argue
 from boundcalc.claims.faults import Fault, faults
 from boundcalc.claims.refutation import GLANCE, LAST_RESORT, LOOK, SEARCH, Refutation, is_large, refute
-from boundcalc.claims.repair import is_met, mends, parameter_ranges, weakest
+from boundcalc.claims.repair import mends, parameter_ranges, weakest
 from boundcalc.claims.wording import evidence, listed, located
 from boundcalc.derivation import Answer, Context, LazySteps, Relation, Sentence, Step
 from boundcalc.errors import InputError, OutOfTime, Undecided
 from boundcalc.prover.asymptotics.path import Graph
-from boundcalc.prover.witness import find
+from boundcalc.prover.witness import find, is_met
 
 SECONDS_FOR_REPAIR = 1.0  # and at most half of the time left, so that it cannot cost the verdict
 
@@ -48,7 +48,7 @@ def settle(claims: Sequence[Relation], context: Context, *, witness: bool = True
 
 def _require_consistent(context: Context) -> tuple[Sentence, ...]:
     """Raise InputError if nothing meets the assumptions. Return a warning if that could not be told."""
-    if not context.assumptions or is_met(context, SEARCH):
+    if is_met(context):
         return ()
     if argue(totals.FALSE, context):
         raise InputError("the assumptions are contradictory: nothing satisfies them all")

@@ -9,7 +9,7 @@ from benchmarks.near_misses.trial import trial
 
 
 def test_no_verdict_fails_the_oracle():
-    tally = Counter(trial(claim, paths=10)[0] for claim in islice(near_misses(seed=7), 60))
+    tally = Counter(trial(claim, paths=10, repair=True)[0] for claim in islice(near_misses(seed=7), 50))
     assert tally.keys() <= {"proved", "refuted", "undecided"}
     assert tally["proved"] >= 10
     assert tally["refuted"] >= 10

@@ -127,6 +127,8 @@ class Path:
     def value(self, node: Node, minus: Node | None = None, *, exact: bool = False) -> Series:
         """An expansion of a formula or of a difference, long enough to show its sign. Raises Undecided."""
         for care in CARES[2 * exact :]:
+            if care is CARES[-1] and not self._is_plain():
+                break
             try:
                 result = self._expand(node, care)
                 if minus is not None:
@@ -138,6 +140,11 @@ class Path:
             except Undecided:
                 continue
         raise Unknown
+
+    def _is_plain(self) -> bool:
+        """Whether each symbol is a multiple of a power of t. On other paths the longest expansions cost too much."""
+        scales = [[scale for scale, _ in value.terms] for value in self.values.values()]
+        return all(len(own) <= 1 and not any(s.exponent or any(s.powers[1:]) for s in own) for own in scales)
 
     def meets(self, link: Link) -> bool:
         """True only if the link certainly holds, with no negative side if it is about orders."""

@@ -7,7 +7,8 @@ from sympy import Add, Expr, Mul, Pow, S, Symbol
 
 from boundcalc.derivation import Context, Relation
 from boundcalc.prover.asymptotics.path import Graph, Link, Node, Path
-from boundcalc.prover.asymptotics.series import Series
+from boundcalc.prover.asymptotics.scale import ITERATED, UNIT
+from boundcalc.prover.asymptotics.series import Series, monomial
 
 
 class Problem:
@@ -28,7 +29,7 @@ class Problem:
         self.parameters = context.parameters
         self._definitions = dict(definitions or {})
         self._whole = {symbol for symbol in self.symbols if symbol in whole or symbol.is_integer}
-        self._limited = {s for r in assumptions if r.op in ("<<", ">>") and len(r.symbols) == 1 for s in r.symbols}
+        self._limits = dict(filter(None, map(_limit, assumptions)))
         conditions = [kept for relation in assumptions for kept in self._eliminate(relation)]
         conditions += [
             Relation(S.Zero, "<" if s.is_positive else "<=", s) for s in self._definitions if s.is_nonnegative
@@ -41,8 +42,13 @@ class Problem:
         self.assumptions = [link for relation in conditions for link in self.graph.links(relation)]
         self.free = list(self.graph.symbols)
         self.fixed = frozenset(node for node, symbol in self.graph.symbols.items() if symbol in context.parameters)
-        self.limited = frozenset(node for node, symbol in self.graph.symbols.items() if symbol in self._limited)
+        self.limited = {node: self._limits[s] for node, s in self.graph.symbols.items() if s in self._limits}
         self._free_in: dict[Node | Link, list[Node]] = {}
+
+    @property
+    def is_forced(self) -> bool:
+        """Whether its one symbol tends to a limit and nothing is rounded, so that all paths behave alike."""
+        return len(self.free) == len(self.limited) == 1 and not self.graph.rounds
 
     def is_witness(self, path: Path) -> bool:
         in_range = all(self.admits(node, value) for node, value in path.values.items())
@@ -77,10 +83,18 @@ class Problem:
         ]
         if not options:
             return [relation]
-        symbol, value, conditions = min(options, key=lambda o: (o[0] in self._limited, len(_shape_of(o[1]))))
+        symbol, value, conditions = min(options, key=lambda o: (o[0] in self._limits, len(_shape_of(o[1]))))
         self._definitions[symbol] = value
         # The equality now holds wherever its sides are defined.
         return [*conditions, *(Relation(side, "=", side) for side in (relation.left, relation.right))]
+
+
+def _limit(relation: Relation) -> tuple[Symbol, Series] | None:
+    """For `x >> 1` or `x << 1`, the plainest path of x."""
+    relation = relation if relation.left.is_Symbol else relation.mirrored()
+    if relation.op in ("<<", ">>") and relation.left.is_Symbol and relation.right is S.One:
+        return relation.left, monomial(ITERATED[0] if relation.op == ">>" else UNIT / ITERATED[0])
+    return None
 
 
 def bounded_side(relation: Relation) -> Expr | None:

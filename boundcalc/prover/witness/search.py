@@ -1,6 +1,7 @@
 """Start from linear programs, walk on from there, and keep only what rigorous expansion confirms."""
 
 from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
 from itertools import chain, islice
 
 from sympy import Symbol
@@ -41,11 +42,19 @@ def find(
     return path and Witness(problem, path)
 
 
+@lru_cache(maxsize=256)
+def is_met(context: Context, rounds: int = 2) -> bool:
+    """True if values were found that meet the assumptions."""
+    return not context.assumptions or find([], context, rounds=rounds) is not None
+
+
 def _attempts(walk: Walk, rounds: int) -> Iterator[Path | None]:
     problem = walk.problem
-    origin = Path(dict.fromkeys(problem.free, series.ONE))
+    origin = Path({node: problem.limited.get(node, series.ONE) for node in problem.free})
     if problem.is_witness(origin):
         yield origin
+    if problem.is_forced and all(map(origin.meets, problem.assumptions)):
+        return
     parameters = [node for node in problem.free if node in problem.fixed]
     variables = [node for node in problem.free if node not in problem.fixed]
     ranges = [link for link in problem.assumptions if link.symbols <= problem.fixed]

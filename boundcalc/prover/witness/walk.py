@@ -1,8 +1,9 @@
 """Local search over paths: give a subformula the value that a relation wants, and solve downwards for one symbol."""
 
-import random
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from functools import cached_property
+from random import Random
 
 from gmpy2 import mpq
 
@@ -23,6 +24,7 @@ TRIES_PER_MOVE = 6
 _T, _LOG, _LOGLOG = ITERATED[:3]
 _LARGE = [monomial(s) for s in (_T, _T, _T, _T ** mpq(2), _T**HALF, _T ** mpq(1, 4), _LOG, _LOG, _LOG**HALF, _LOGLOG)]
 _FACTORS = [constant(mpq(x)) for x in ("2", "2", "2", "3", "3/2", "4", "5/4", "10", "11/10", "100", "1000")]
+_SPREAD = [constant(mpq(x)) for x in ("10", "1/10", "3/2", "2/3", "3", "2", "1/3", "5")]  # for parameters, at first
 
 Move = tuple[Node, Series]
 
@@ -30,9 +32,16 @@ Move = tuple[Node, Series]
 class Walk:
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
-        self.random = random.Random(0)
-        self._balances = list(dict.fromkeys(pair for link in problem.goal for pair in _balances(link.left, link.right)))
-        self._balances += [(link.left, link.right) for link in problem.assumptions if link.symbols]
+        self._spread = iter(_SPREAD)
+
+    @cached_property
+    def random(self) -> Random:
+        return Random(0)
+
+    @cached_property
+    def _balances(self) -> list[tuple[Node, Node]]:
+        inner = (pair for link in self.problem.goal for pair in _balances(link.left, link.right))
+        return [*dict.fromkeys(inner), *((link.left, link.right) for link in self.problem.assumptions if link.symbols)]
 
     def mend(self, path: Path, links: Sequence[Link], held: frozenset[Node] = frozenset()) -> Path | None:
         """A path near this one that meets the links, with the symbols in `held` left alone."""
@@ -65,7 +74,9 @@ class Walk:
 
     def scatter(self, path: Path, symbols: Sequence[Node]) -> Path:
         for symbol in symbols:
-            path = self._apply(path, symbol, self._vary(ONE, symbol in self.problem.fixed)) or path
+            fixed = symbol in self.problem.fixed
+            spread = next(self._spread, None) if fixed else None
+            path = self._apply(path, symbol, spread or self._vary(ONE, fixed)) or path
         return path
 
     def _try(self, path: Path, link: Link | None, held: frozenset[Node]) -> Path | None:
@@ -128,6 +139,9 @@ class Walk:
             return symbol, -path.values[symbol] if draw < 0.2 else series.ZERO
         if draw > 0.9:
             return symbol, ONE
+        if draw > 0.4 and self.problem.graph.rounds:  # such as 2*t + 1, to leave a remainder
+            step, offset = (mpq(self.random.choice(pool)) for pool in (("1", "2", "2", "3"), ("1", "1", "1/2", "-1")))
+            return symbol, series.add((monomial(_T, step), constant(offset)), CARE)
         start = path.values[symbol] if draw < 0.6 and path.values[symbol].terms else ONE
         return symbol, self._vary(start, symbol in self.problem.fixed)
 

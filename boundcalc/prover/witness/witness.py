@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
 from sympy import Expr, Symbol, ceiling
 
 from boundcalc.derivation import Context, Relation
+from boundcalc.errors import Undecided
 from boundcalc.prover.asymptotics.formulas import of_terms
 from boundcalc.prover.asymptotics.path import Path
 from boundcalc.prover.asymptotics.series import Series
@@ -30,6 +32,8 @@ class Witness:
         return cls(Problem((), Context((), parameters), point, (), point), Path({}))
 
     def polished(self) -> Witness:
+        if self.problem.is_forced and self.path.values == self.problem.limited:
+            return self
         return Witness(self.problem, polished(Walk(self.problem), self.path))
 
     def expansion(self, formula: Expr, *, exact: bool = False) -> Series:
@@ -54,8 +58,9 @@ class Witness:
         definition = graph.definitions.get(symbol)
         if definition is not None and definition.is_Rational:
             return definition
-        if not (value := self.expansion(symbol, exact=True)).error:
-            return of_terms(value.terms)
+        with suppress(Undecided):
+            if not (value := self.expansion(symbol, exact=True)).error:
+                return of_terms(value.terms)
         if definition is not None:
             return definition.xreplace({inner: self._formula(inner) for inner in definition.free_symbols})
         return ceiling(of_terms(self.path.value(graph.node(symbol).args[0]).terms), evaluate=False)
