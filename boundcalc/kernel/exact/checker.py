@@ -65,11 +65,10 @@ def conditions_of(relation: Relation, assumed: bool = False) -> tuple[Relation, 
     return (*domain.conditions(relation.left, assumed), *domain.conditions(relation.right, assumed))
 
 
-@lru_cache(maxsize=64)
-def scope_of(assumptions: frozenset[Relation], *others: Relation) -> Scope:
+def _scope_of(assumptions: Sequence[Relation], claim: Relation) -> Scope:
     """The exact assumptions, each with what makes it defined. Leaving one out is sound, so unusable ones are."""
     scope, groups = Scope(), []
-    for symbol in sorted({s for r in (*assumptions, *others) for s in r.symbols}, key=lambda s: s.name):
+    for symbol in sorted({s for r in (*assumptions, claim) for s in r.symbols}, key=lambda s: s.name):
         if (term := to_term(symbol, frozenset())).is_integer and term.signs == POSITIVE:
             scope = scope.given(Fact(term - ONE, NONNEGATIVE))
     for relation in assumptions:
@@ -83,12 +82,13 @@ def scope_of(assumptions: frozenset[Relation], *others: Relation) -> Scope:
     return scope
 
 
-def goals_of(relation: Relation, context: Context) -> list[Goal]:
+@lru_cache(maxsize=64)
+def goals_of(relation: Relation, context: Context) -> tuple[Goal, ...]:
     """That the relation is defined, and then that it holds."""
     require(not relation.is_order, "the claim is not exact")
-    scope = scope_of(frozenset(context.assumptions), relation)
+    scope = _scope_of(context.assumptions, relation)
     goals, scope = in_turn(scope, map(fact_of, conditions_of(relation)))
-    return [*goals, Goal(scope, fact_of(relation))]
+    return (*goals, Goal(scope, fact_of(relation)))
 
 
 def check(certificate: object, relation: Relation, context: Context) -> Argument | None:

@@ -132,7 +132,7 @@ def _simplified_power(atom: Atom, exponent: Scalar) -> Term | None:
 
 
 def _factorised(term: Term) -> Term:
-    common = []
+    common: list[Term] = []
     for attempt in range(4):
         if len(term.items) < 2:
             return product(*common, _with_exponents_merged(term))

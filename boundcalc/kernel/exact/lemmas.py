@@ -1,4 +1,4 @@
-"""The inequalities that are taken as known. Factorials and binomials of real numbers are those of the gamma function."""
+"""The inequalities that are taken as known. Factorials and binomials of real numbers use the gamma function."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple

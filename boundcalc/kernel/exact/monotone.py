@@ -102,7 +102,7 @@ class Monotone(Rule, frozen=True):
             scope = scope.given(Fact(self._away(t.term - self.anchor), POSITIVE))
         for (term, allowed), strictly in kept:
             scope = scope.given(Fact(forms.substituted(term, x, t.term), POSITIVE if strictly else allowed))
-        goals = []
+        goals: list[Goal] = []
         if self.carried is not None:
             require(calculus.is_smooth(self.carried, x), "the carried term may not be smooth")
             carried = forms.substituted(self.carried, x, t.term)

@@ -17,7 +17,7 @@ from boundcalc.errors import Undecided
 from boundcalc.kernel import algebra, signs
 from boundcalc.kernel.algebra import factored, power, product
 from boundcalc.kernel.exact import forms
-from boundcalc.kernel.exact.enclosures import constant_sign
+from boundcalc.kernel.exact.enclosures import ball, constant_sign
 from boundcalc.kernel.scalars import Ratio, Scalar, is_whole
 from boundcalc.kernel.signs import ANY, EACH, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, ZERO, Signs
 from boundcalc.kernel.terms import ONE, UNIT, Atom, Monomial, Term
@@ -41,6 +41,8 @@ class Fact(NamedTuple):
 
 def requirements(term: Term) -> Iterator[Fact]:
     """What makes the term defined, innermost first."""
+    parts = (term, *(part for atom in forms.atoms(term) for part in atom.inner))
+    require(all(ball(c).is_finite() for part in parts for _, c in part.items), "a constant may be undefined")
     for atom, exponent in forms.nested_powers(term):
         if atom.kind == "log":
             yield Fact(atom.inner[0], NONZERO)

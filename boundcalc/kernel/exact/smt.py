@@ -1,9 +1,9 @@
 """Facts as a problem of real arithmetic for Z3. Logarithms, exponentials and factorials become free unknowns."""
 
 import math
-from collections import deque
+import threading
 from collections.abc import Sequence
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Any, Literal
 
 from gmpy2 import mpq
@@ -13,7 +13,7 @@ from boundcalc.kernel import constants, signs
 from boundcalc.kernel.exact import forms
 from boundcalc.kernel.exact.enclosures import ball, precision
 from boundcalc.kernel.exact.scope import Fact, Scope
-from boundcalc.kernel.scalars import UNIT, Constant, Polynomial, Ratio, Scalar
+from boundcalc.kernel.scalars import UNIT, Constant, Polynomial, Ratio, Scalar, is_whole
 from boundcalc.kernel.signs import ANY, NONNEGATIVE, POSITIVE, Signs
 from boundcalc.kernel.terms import Atom, Term
 
@@ -21,9 +21,10 @@ Engine = Literal["nlsat", "smt", "integers"]
 Clause = Sequence[Sequence[Fact]]  # all the facts of one of these hold
 
 MAX_EFFORT = 20_000_000  # in Z3's own units, so that answers do not depend on the machine's load
-MAX_DEGREE = 200
+GLANCE = 40_000
+MAX_DEGREE, MAX_ROOT = 64, 12  # beyond these Z3 is too slow, so the power becomes a free unknown
+_thread = threading.local()
 _OPERATORS = {allowed: "distinct" if op == "!=" else op for op, allowed in signs.OF_RELATION.items()}
-_refuted: deque[str] = deque(maxlen=32)  # so that a proof is not solved for again when it is checked
 
 
 class Problem:
@@ -45,16 +46,19 @@ class Problem:
 
     def verdict(self, effort: int = MAX_EFFORT, seconds: float = math.inf) -> str:
         """One of "sat", "unsat" and "unknown"."""
-        verdict = "unsat" if self.text in tuple(_refuted) else self.solve(effort, seconds)[0]
-        if verdict == "unsat":
-            _refuted.append(self.text)
-        return verdict
+        memory = _memory(self.engine, self.text)
+        for share, fresh in ((min(effort // 8, GLANCE), False), (effort, True)):
+            if not memory and (verdict := self.solve(share, seconds, fresh)[0]) != "unknown":
+                memory.append(verdict)
+        return memory[0] if memory else "unknown"
 
-    def solve(self, effort: int, seconds: float) -> tuple[str, Any]:
-        """Z3's verdict and its solver. Each call has a context of its own, so threads and history do not matter."""
+    def solve(self, effort: int, seconds: float, fresh: bool = True) -> tuple[str, Any]:
+        """Z3's verdict and its solver. A fresh context is slow to make, but earlier problems cannot sway it."""
         import z3
 
-        context = z3.Context()
+        if not (fresh or hasattr(_thread, "context")):
+            _thread.context = z3.Context()
+        context = z3.Context() if fresh else _thread.context
         solver = z3.Tactic("qfnra-nlsat" if self.engine == "nlsat" else "smt", context).solver()
         milliseconds = max(1, int(1000 * min(seconds, deadline.remaining(), 1e6)))
         solver.set(rlimit=effort, timeout=milliseconds, ctrl_c=False)
@@ -78,7 +82,8 @@ class Problem:
         return _apply("+", [_apply("*", factors) for factors in products]) if products else "0.0"
 
     def _power(self, atom: Atom, k: Scalar) -> str:
-        if type(k) is Ratio or abs(k) * (root := self._roots[atom]) > MAX_DEGREE or root > MAX_DEGREE:
+        root = 1 if is_whole(k) else self._roots.get(atom, 1)
+        if type(k) is Ratio or abs(k) * root > MAX_DEGREE or root > MAX_ROOT:
             possible = POSITIVE if atom.signs == POSITIVE else NONNEGATIVE if atom.signs == NONNEGATIVE else ANY
             return self.names.get((atom, k)) or self._declare((atom, k), possible)
         base = self._atom(atom)
@@ -129,6 +134,12 @@ class Problem:
             if g.root:
                 self._assert(f"(= {_apply('*', [name] * g.root[0])} {self._scalar(g.root[1])})")
         return self.names[g]
+
+
+@lru_cache(maxsize=64)
+def _memory(engine: Engine, text: str) -> list[str]:
+    """Holds Z3's verdict on a recent problem, so that checking a proof just found does not solve it again."""
+    return []
 
 
 def _apply(operator: str, operands: Sequence[str]) -> str:

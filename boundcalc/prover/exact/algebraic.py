@@ -1,6 +1,8 @@
 """Proofs that need no samples: a few cheap steps of algebra, and then Z3."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from gmpy2 import mpq
 
@@ -12,9 +14,9 @@ from boundcalc.kernel.exact.checker import AnyRule, Proof
 from boundcalc.kernel.exact.lemmas import Instance
 from boundcalc.kernel.exact.scope import Goal
 from boundcalc.kernel.exact.smt import Engine
-from boundcalc.kernel.scalars import Ratio, is_whole
-from boundcalc.kernel.signs import NONNEGATIVE, NONPOSITIVE, POSITIVE, ZERO
-from boundcalc.kernel.terms import UNIT, Atom
+from boundcalc.kernel.scalars import is_whole
+from boundcalc.kernel.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, ZERO
+from boundcalc.kernel.terms import UNIT, Atom, Monomial, Term
 from boundcalc.kernel.terms import ZERO as NOTHING
 from boundcalc.prover.exact import shapes
 
@@ -26,7 +28,9 @@ EFFORT, SECONDS = 300_000, 2.0
 def prove(goal: Goal) -> Proof | None:
     if not shapes.is_algebraic(goal.term):
         return None
-    if proof := _cheaply(goal, CHEAP_DEPTH):
+    if (rule := _definition(goal) or _without_last_root(goal)) and (proof := _by(rule, goal, prove)):
+        return proof
+    if proof := _cheaply(CHEAP_DEPTH, goal):
         return proof
     return next((Proof(rule) for rule in solver_calls(goal, (), EFFORT, SECONDS)), None)
 
@@ -66,16 +70,12 @@ def kinks(goal: Goal) -> list[Atom]:
     return [a for a in found if a.kind != "abs" or goal.scope.signs(a.inner[0]) & signs.NONZERO == signs.NONZERO]
 
 
-def _cheaply(goal: Goal, depth: int) -> Proof | None:
-    if not depth or goal.signs not in (POSITIVE, NONNEGATIVE) or shapes.size(goal.term) > CHEAP_SIZE:
-        return None
+def _by(rule: AnyRule, goal: Goal, finish: Callable[[Goal], Proof | None]) -> Proof | None:
+    parts = []
     try:
-        if (rule := _cheap_rule(goal)) is None:
-            return None
-        parts = []
         for subgoal in rule.infer(goal).goals:
             if not subgoal.is_evident:
-                if (proof := _cheaply(subgoal, depth - 1)) is None:
+                if (proof := finish(subgoal)) is None:
                     return None
                 parts.append(proof)
     except (Undecided, ZeroDivisionError):
@@ -83,25 +83,55 @@ def _cheaply(goal: Goal, depth: int) -> Proof | None:
     return Proof(rule, tuple(parts))
 
 
-def _cheap_rule(goal: Goal) -> AnyRule | None:
+def _cheaply(depth: int, goal: Goal) -> Proof | None:
+    if not depth or goal.signs == signs.NONZERO or shapes.size(goal.term) > CHEAP_SIZE:
+        return None
     if found := kinks(goal):
-        return split_on(found[0]) if len(found) <= 2 else None
-    return without_root(goal) or completed_square(goal)
+        rule: AnyRule | None = split_on(found[0]) if len(found) <= 2 else None
+    else:
+        rule = None if goal.signs == ZERO else _without_root(goal) or _completed_square(goal)
+    return None if rule is None else _by(rule, goal, partial(_cheaply, depth - 1))
 
 
-def without_root(goal: Goal) -> rules.Powers | None:
-    """Raise to a power, to be rid of a root of a sum."""
-    for atom, k in goal.term.powers:
-        if atom.kind in ("sum", "abs") and type(k) is not Ratio and 1 < k.denominator <= 4:
-            groups = forms.coefficients(goal.term, atom)
-            if len(groups) == 2 and UNIT in groups:
-                for left in (groups[UNIT], goal.term - groups[UNIT]):
-                    if all(signs.within(goal.scope.signs(t), NONNEGATIVE) for t in (left, left - goal.term)):
-                        return rules.Powers(left, int(k.denominator))
+def _definition(goal: Goal) -> rules.Replace | None:
+    """An assumption that gives a symbol's value outright."""
+    for term, allowed in goal.scope.facts:
+        for x in shapes.in_order(term.symbols) if allowed == ZERO else ():
+            groups = forms.parts_in(term, x)
+            if (
+                set(groups) == {UNIT, x.monomial}
+                and groups[x.monomial].signs in (POSITIVE, NEGATIVE)
+                and not x.is_integer
+            ):
+                return rules.Replace(x, -quotient(groups[UNIT], groups[x.monomial]))
     return None
 
 
-def completed_square(goal: Goal) -> rules.Lower | None:
+def _without_last_root(goal: Goal) -> rules.Powers | None:
+    radicals = {key for key in map(_radical, (monomial for monomial, _ in goal.term.items)) if key is not UNIT}
+    return _without_root(goal) if len(radicals) == 1 and goal.signs in (POSITIVE, NONNEGATIVE) else None
+
+
+def _radical(monomial: Monomial) -> Monomial:
+    return Monomial.of((atom, k % 1) for atom, k in monomial.powers)
+
+
+def _without_root(goal: Goal) -> rules.Powers | None:
+    """Move the summands with the longest root in them to one side, and raise both sides to its degree."""
+    radical = max(
+        (_radical(monomial) for monomial, _ in goal.term.items), key=lambda key: shapes.size(key.term), default=UNIT
+    )
+    degree = math.lcm(*(int(k.denominator) for _, k in radical.powers))
+    if not 1 < degree <= 4 or (len(radical.powers) == 1 and radical.powers[0][0].kind == "symbol"):
+        return None
+    rooted = Term.of(item for item in goal.term.items if _radical(item[0]) is radical)
+    for left in (rooted, goal.term - rooted):
+        if all(signs.within(goal.scope.signs(side), NONNEGATIVE) for side in (left, left - goal.term)):
+            return rules.Powers(left, degree)
+    return None
+
+
+def _completed_square(goal: Goal) -> rules.Lower | None:
     """Pass to the least value of a quadratic in one atom, where no fact restricts the atoms."""
     if goal.term.symbols & goal.scope.symbols or not all(is_whole(k) for _, k in goal.term.powers):
         return None

@@ -78,11 +78,13 @@ def _specials(term: Term) -> int:
 
 
 def of_special_functions(goal: Goal, samples: Samples) -> Iterator[Move]:
-    """Replace the outermost floor, factorial or binomial by a bound on it."""
-    for atom in shapes.of_kind(goal.term, "floor", "factorial", "binomial")[-1:]:
+    """Replace a floor, factorial or binomial by a bound on it."""
+    found = [*shapes.of_kind(goal.term, "floor", "factorial"), *shapes.of_kind(goal.term, "binomial")][::-1]
+    for atom in found[:3]:
         for name in LEMMAS:
             if name.startswith(atom.kind):
-                yield from _bounded(goal, samples, Instance(name, atom.inner), atom, cost=1)
+                yield from _bounded(goal, samples, Instance(name, atom.inner), atom)
+    for atom in found[:1]:
         for edge in (*atom.inner[-1:], *(atom.inner[0] - part for part in atom.inner[1:]), atom.inner[-1] - ONE):
             if atom.kind != "floor" and goal.scope.signs(edge) & ZERO and goal.scope.signs(edge) != ZERO:
                 yield Move(rules.Split(edge, EACH), cost=1)
@@ -101,7 +103,7 @@ def _first_values(goal: Goal, floor: Atom) -> Iterator[Move]:
                 return
 
 
-def _bounded(goal: Goal, samples: Samples, lemma: Instance, atom: Atom, cost: int) -> Iterator[Move]:
+def _bounded(goal: Goal, samples: Samples, lemma: Instance, atom: Atom) -> Iterator[Move]:
     """Put the bound that a lemma gives in the place of an atom."""
     statement = lemma.statement()
     fact = statement.cases[0][0]
@@ -110,7 +112,20 @@ def _bounded(goal: Goal, samples: Samples, lemma: Instance, atom: Atom, cost: in
         return
     lower = forms.substituted(goal.term, atom, -quotient(groups[UNIT], groups[atom.monomial]))
     if samples.allow(Fact(goal.term - lower, NONNEGATIVE)) and samples.allow(Fact(lower, NONNEGATIVE)):
-        yield Move(rules.Lower(lower, goal.signs == fact.signs == POSITIVE, lemma), cost)
+        yield Move(rules.Lower(lower, goal.signs == fact.signs == POSITIVE, lemma))
+
+
+def by_facts(goal: Goal, samples: Samples) -> Iterator[Move]:
+    """Where the goal and a fact are both linear in a symbol, put the fact's bound in its place."""
+    for x in shapes.in_order(goal.term.symbols):
+        if set(forms.parts_in(goal.term, x)) == {UNIT, x.monomial}:
+            for term, _ in goal.scope.facts:
+                if len(term.symbols) > 1 and set(groups := forms.parts_in(term, x)) == {UNIT, x.monomial}:
+                    lower = forms.substituted(goal.term, x, -quotient(groups[UNIT], groups[x.monomial]))
+                    if goal.scope.shows(Fact(goal.term - lower, NONNEGATIVE)) and samples.allow(
+                        Fact(lower, goal.signs)
+                    ):
+                        yield Move(rules.Lower(lower))
 
 
 def without_a_summand(goal: Goal, samples: Samples) -> Iterator[Move]:
@@ -130,7 +145,7 @@ def tangents(goal: Goal, samples: Samples) -> Iterator[Move]:
             argument = _argument(goal, atom)
             for term in (argument, quotient(ONE, argument)):
                 if atom.kind == "log" or term == argument:
-                    yield from _bounded(goal, samples, Instance("tangent", (term,)), atom, cost=1)
+                    yield from _bounded(goal, samples, Instance("tangent", (term,)), atom)
 
 
 def means(goal: Goal, samples: Samples) -> Iterator[Move]:

@@ -213,7 +213,7 @@ def _touching(goal: Goal, x: Atom) -> Iterator[Term]:
 
 
 def _cut(goal: Goal, points: list[Point], view: View) -> Scalar | None:
-    """A point that parts the turns of the function from an end at which intervals cannot work, or at which it touches."""
+    """A point at which the sides touch, or one that parts the turns from an end at which intervals cannot work."""
     x = view.x
     for point in points[1:-1]:
         if point.signs(goal.term) == ZERO:

@@ -43,6 +43,7 @@ def _for_inequality(goal: Goal, samples: Samples) -> Iterator[Move]:
     yield from _exponentials(goal)
     if len(goal.symbols) > 1 or not all(shapes.is_algebraic(fact.term) for fact in goal.scope.facts):
         yield from bounds.solver_calls(goal, thorough=False)
+    yield from bounds.by_facts(goal, samples)
     if not shapes.of_kind(goal.term, "factorial", "binomial"):
         yield from variables.reductions(goal)
     if len(goal.term.symbols) == 1:

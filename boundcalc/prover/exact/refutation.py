@@ -7,25 +7,26 @@ import random
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
+from flint import arb
 from gmpy2 import mpq
 from sympy import Expr, Symbol
 
 from boundcalc import deadline
 from boundcalc.derivation import Context, Relation
 from boundcalc.errors import Undecided
-from boundcalc.kernel.exact import calculus, forms, smt
-from boundcalc.kernel.exact.checker import conditions_of, fact_of
+from boundcalc.kernel.exact import forms, smt
+from boundcalc.kernel.exact.checker import conditions_of, fact_of, goals_of
 from boundcalc.kernel.exact.enclosures import precision, summands
 from boundcalc.kernel.exact.points import refutes
-from boundcalc.kernel.exact.scope import Fact, Scope
-from boundcalc.kernel.signs import ANY, NEGATIVE, NONZERO, POSITIVE, ZERO
+from boundcalc.kernel.exact.scope import Fact, Goal, Scope
+from boundcalc.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, ZERO
 from boundcalc.kernel.terms import Atom, Term
 from boundcalc.kernel.translate import from_term, to_term
-from boundcalc.prover.exact import shapes
+from boundcalc.prover.exact import derivatives, shapes
 from boundcalc.prover.exact.roots import roots
 from boundcalc.prover.exact.samples import SIMPLE, Point, Rational, in_range, line, scattered
 
-QUICK_POINTS, THOROUGH_POINTS = 12, 600
+QUICK_POINTS, THOROUGH_POINTS = 8, 600
 CLIMBS, CLIMB_STEPS = 8, 250
 MAX_CHECKS = 40
 Z3_EFFORT, Z3_SECONDS = 2_000_000, 3.0
@@ -39,6 +40,8 @@ def counterexample(relation: Relation, context: Context, thorough: bool = False)
     if any(r.is_order for r in relations):
         return None
     try:
+        if all(goal.is_evident for goal in goals_of(relation, context)):
+            return None
         symbols = {next(iter(to_term(s, frozenset()).symbols)): s for r in relations for s in r.symbols}
         given = {fact_of(r) for r in chain(context.assumptions, *map(conditions_of, relations))}
         term, allowed = fact_of(relation)
@@ -63,15 +66,16 @@ class _Problem:
         self.symbols, self.facts, self.failure, self.solved = symbols, facts, failure, solved
 
     def solutions(self, thorough: bool) -> Iterator[Solution]:
+        algebraic = all(shapes.is_algebraic(fact.term) for fact in (*self.facts, self.failure))
+        if thorough and algebraic and not self.solved:
+            yield from self._from_z3()
         equation = next((term for term, allowed in self.facts[self.solved :] if allowed == ZERO and term.symbols), None)
         if equation is not None:
             yield from self._on(equation, thorough)
         elif self.failure.signs != ZERO or not self.failure.term.symbols or thorough:
             yield from map(_exact, self._points(thorough))
         if self.failure.signs & ZERO and equation is None and (thorough or self.failure.signs == ZERO):
-            yield from self._at_ties()
-        if thorough and all(shapes.is_algebraic(fact.term) for fact in (*self.facts, self.failure)):
-            yield from self._from_z3()
+            yield from self._at_ties(thorough)
 
     def _on(self, equation: Term, thorough: bool) -> Iterator[Solution]:
         """Solutions at which a term vanishes."""
@@ -98,15 +102,17 @@ class _Problem:
         except ZeroDivisionError:
             return
 
-    def _at_ties(self) -> Iterator[Solution]:
+    def _at_ties(self, thorough: bool) -> Iterator[Solution]:
         """Where the two sides meet, or touch."""
         term = self.failure.term
-        slopes = [calculus.derivative(term, x) for x in shapes.in_order(term.symbols) if calculus.is_smooth(term, x)]
-        for equation in (term, *slopes[:3]):
+        slopes = [view.slope for view in derivatives.views(Goal(Scope(), Fact(term, NONNEGATIVE)))] if thorough else []
+        for equation in (term, *slopes[:4]):
             yield from self._on(equation, thorough=False)
 
     def _points(self, thorough: bool) -> Iterator[Point]:
-        points = islice(scattered(self.facts, self.symbols), THOROUGH_POINTS if thorough else QUICK_POINTS)
+        points: Iterator[Point] = islice(
+            scattered(self.facts, self.symbols), THOROUGH_POINTS if thorough else QUICK_POINTS
+        )
         if thorough and len(self.symbols) == 1:
             points = chain(line(Scope().given(*self.facts), *self.symbols), points)
         near = []
@@ -125,9 +131,10 @@ class _Problem:
         return point.meets([self.failure, *self.facts])
 
     def _margin(self, point: Point) -> float:
-        """How far the point is from failing, relative to the size of the summands."""
+        """How far the point is from failing, as the log of the ratio of the two sides."""
         parts = summands(self.failure.term, point.values)
-        ratio = float(sum(parts) / sum(map(abs, parts))) if parts else 0.0
+        above, below = (sum((abs(part) for part in parts if side * part > 0), arb(0)) for side in (1, -1))
+        ratio = float((above / below).log())
         signed = {POSITIVE: -ratio, NEGATIVE: ratio}.get(self.failure.signs & NONZERO, abs(ratio))
         return signed if math.isfinite(signed) else math.inf
 
@@ -179,9 +186,8 @@ class _Problem:
             found = {str(name): model[name] for name in model.decls()}
             coordinates = {}
             for x in self.symbols:
-                value = found.get(problem.names.get(x, ""))
-                value = value.approx(30) if z3.is_algebraic_value(value) else value
-                coordinates[x] = mpq(1) if value is None else mpq(value.as_string())
+                value = found.get(problem.names.get(x, ""), z3.RealVal(1, model.ctx))
+                coordinates[x] = mpq((value.approx(30) if z3.is_algebraic_value(value) else value).as_string())
             yield _exact(self._simplest(point) if self._fails(point := Point(coordinates)) else point)
 
 

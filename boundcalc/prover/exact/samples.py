@@ -1,4 +1,4 @@
-"""Seeded rational points that meet some facts. They guide the search and suggest counterexamples; they prove nothing."""
+"""Seeded rational points that meet some facts. They guide the search, and prove nothing."""
 
 from __future__ import annotations
 
@@ -147,7 +147,7 @@ def _proposal(cuts: list[Rational], others: list[Rational], generator: random.Ra
         spread = 1 if scale < 0.65 else 3 if scale < 0.9 else 9
         offset = mpq(generator.randint(10, 99), 30) * mpq(10) ** generator.randint(-spread, spread)
     side, i = generator.choice((1, -1)), generator.randrange(len(cuts))
-    if kind < 0.12:
+    if kind < 0.12 or (plain and kind > 0.75):
         return cuts[i]
     if kind < 0.27:
         return generator.choice([*others, SIMPLE[0]]) * (1 if plain else 1 + side * offset / (20 + 20 * offset))

@@ -5,7 +5,8 @@ Each round allows a branch more departures from the best move (limited discrepan
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import tee
 from typing import Any, NamedTuple
 
@@ -24,6 +25,7 @@ from boundcalc.prover.exact.samples import Samples
 
 ALLOWANCES = (12, 17, 22, 28, 36)  # the total cost of the moves along one branch, in each round
 DETOUR = 5  # the further cost for each better move that is passed over
+MOVES_BEFORE_DOUBT = 50  # and then a thorough look for a counterexample
 MAX_MOVES = 800
 MAX_DEPTH = 80
 SAMPLE_SIZE = 48
@@ -38,15 +40,19 @@ class _Option(NamedTuple):
 
 def certify(relation: Relation, context: Context) -> dict[str, Any] | None:
     """A certificate that the relation is defined and true under the exact assumptions, if one is found."""
+    certificate = _certificate(relation, context)
+    return None if certificate is None else certificate.as_data()
+
+
+@lru_cache(maxsize=32)  # one question may come back to a goal that has failed
+def _certificate(relation: Relation, context: Context) -> Certificate | None:
+    search = _Search(lambda: counterexample(relation, _exact(context), thorough=True) is not None)
     try:
         with precision():
-            search, goals = _Search(), [goal for goal in goals_of(relation, context) if not goal.is_evident]
-            parts = search.run(goals, ALLOWANCES[:1])
-            if parts is None and search.tried and counterexample(relation, _exact(context), thorough=True) is None:
-                parts = search.run(goals, ALLOWANCES[1:])
+            parts = search.run([goal for goal in goals_of(relation, context) if not goal.is_evident])
     except (Undecided, ZeroDivisionError):
         return None
-    return None if parts is None else Certificate(1, parts).as_data()
+    return None if parts is None else Certificate(1, parts)
 
 
 def _exact(context: Context) -> Context:
@@ -54,20 +60,20 @@ def _exact(context: Context) -> Context:
 
 
 class _Search:
-    def __init__(self) -> None:
-        self.tried = 0
+    def __init__(self, is_false: Callable[[], bool]) -> None:
+        self._is_false, self._tried = is_false, 0
         self._samples: dict[tuple[tuple[Fact, ...], frozenset[Atom]], Samples] = {}
         self._options: dict[Key, Iterator[_Option]] = {}
         self._proved: dict[Key, Proof | None] = {}
         self._failed: dict[Key, int] = {}  # with the largest allowance that was not enough
         self._open: set[Key] = set()
 
-    def run(self, goals: Sequence[Goal], allowances: Sequence[int]) -> tuple[Proof, ...] | None:
+    def run(self, goals: Sequence[Goal]) -> tuple[Proof, ...] | None:
         parts = []
         for goal in goals:
             proof = self._direct(goal)
-            if proof is None and self._is_plausible(goal):
-                proof = next((found for allowance in allowances if (found := self._prove(goal, allowance))), None)
+            if proof is None and not algebraic.is_false(goal) and self._is_plausible(goal):
+                proof = next((found for allowance in ALLOWANCES if (found := self._prove(goal, allowance))), None)
             if proof is None:
                 return None
             parts.append(proof)
@@ -126,8 +132,10 @@ class _Search:
                 if move.rule in seen:
                     continue
                 seen.add(move.rule)
-                self.tried += 1
-                if self.tried > MAX_MOVES:
+                self._tried += 1
+                if self._tried == MOVES_BEFORE_DOUBT and self._is_false():
+                    self._tried = MAX_MOVES + 1
+                if self._tried > MAX_MOVES:
                     return
                 if option := self._option(goal, move):
                     yield option

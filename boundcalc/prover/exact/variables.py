@@ -52,7 +52,9 @@ def reductions(goal: Goal) -> Iterator[Move]:
         for change in _changes(goal, definition):
             term = goal.scope.reduced(Fact(forms.substituted(goal.term, change.old, change.inverse), goal.signs)).term
             shorter = shapes.size(term) < shapes.size(goal.term) and _entanglement(term) < _entanglement(goal.term)
-            if len(term.symbols) < len(goal.term.symbols) or shorter:
+            if len(term.symbols) < len(goal.term.symbols) or (
+                shorter and len(definition.items) == 1 and shapes.is_algebraic(definition)
+            ):
                 yield Move(change, cost=0)
                 return
 
