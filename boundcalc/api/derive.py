@@ -57,7 +57,8 @@ def derive(
             answer = _compared(answer, derivations[1])
         if answer.status == "ok" and (level is not None or point):
             answer = _with_numbers(answer, problem, level, point)
-        return _without_idle_default(answer, question)
+        _drop_idle_default(question, derivations)
+        return answer
 
     return ask("derive", options, work)
 
@@ -98,9 +99,10 @@ def _problem(
     bound = {own(name) for subject in subjects for name in problems.bound_symbols(library, subject)}
     context = replace(context, parameters=context.parameters - bound)
     for subject in subjects:
-        unstated = problems.unstated(library, subject, context, shared)
-        question.defaults += unstated
-        context = context.assuming(*unstated)
+        for defaults_of in (problems.presumed, problems.unstated):
+            defaults = defaults_of(library, subject, context, shared)
+            question.defaults += defaults
+            context = context.assuming(*defaults)
     question.context = context
     return Problem(library, subjects, context, shared, conjectures)
 
@@ -109,7 +111,8 @@ def _derived(question: Question, problem: Problem) -> tuple[Problem, list[Deriva
     """A symbol becomes a parameter if a rule needs that, and there is no bound otherwise."""
     search = problem.search()
     derivations = [Derivation(search, subject) for subject in problem.subjects]
-    free = question.moving | {s for a in problem.context.assumptions if a.is_order for s in a.symbols if a.op in "<<>>"}
+    limits = (assumption for assumption in problem.context.assumptions if assumption.op in ("<<", ">>"))
+    free = question.moving.union(*(limit.symbols for limit in limits))
     if wanted := {name for derivation in derivations for name in derivation.wants_fixed()} - free:
         question.context = question.context.fixing(*wanted)
         return _derived(question, replace(problem, context=question.context))
@@ -142,13 +145,11 @@ def _with_numbers(answer: Answer, problem: Problem, level: Expr | None, point: M
     return answer
 
 
-def _without_idle_default(answer: Answer, question: Question) -> Answer:
+def _drop_idle_default(question: Question, derivations: list[Derivation]) -> None:
     """Do not say that n grows in an answer that has nothing to do with n."""
     n = question.declarations.symbol("n")
-    shown = [relation for r in answer.regimes for step in r.steps for relation in (*step.shows, *r.when)]
     idle = [default for default in question.defaults if default.symbols == {n} and default.is_order]
     others = [assumption for assumption in question.context.assumptions if assumption not in idle]
-    if shown and not any(n in relation.symbols for relation in (*shown, *others)):
+    if not any(d.mentions(n) for d in derivations) and not any(n in assumption.symbols for assumption in others):
         question.defaults = tuple(default for default in question.defaults if default not in idle)
         question.context = replace(question.context, assumptions=tuple(others))
-    return answer

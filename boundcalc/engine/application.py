@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
-from sympy import Expr, S, Symbol, exp, preorder_traversal
+from sympy import Expr, Max, Min, S, Symbol, exp, preorder_traversal
 
 from boundcalc import prover
-from boundcalc.calculus.algebra import divide, expand, negate, power, substitute, symbols, terms
+from boundcalc.calculus.algebra import collected, divide, expand, negate, power, substitute, symbols, terms
 from boundcalc.derivation import Relation
 from boundcalc.engine.bounds import Bound, When, joined
 from boundcalc.engine.choosing import Choice, Choosing, is_left_to_choice
@@ -56,10 +56,10 @@ class Application:
     _needs: dict[int, tuple[Expr, Need]] = field(default_factory=dict)
     _concluded: set[int] = field(default_factory=set)
 
-    def run(self, when: When = ()) -> Iterator[Bound]:
-        """`when` confines the application, and is the same in every run."""
+    def run(self, cells: list[When]) -> Iterator[Bound]:
+        """The cells confine the application, and are the same in every run."""
         if self._starts is None:
-            self._starts = self._start(when)
+            self._starts = [progress for cell in cells for progress in self._start(cell)]
         for progress in self._starts:
             yield from self._continue(progress)
 
@@ -182,7 +182,7 @@ class Application:
         linear_in = frozenset(g for p in premises for g in (*p.linear_in, (p.subject, p.side)))
         linear_in = frozenset() if self.statement.contracts else linear_in
         start = Bound(self.subject, self.side, S.Zero, is_exact, (), assumes, rule, premises, None, linear_in)
-        excluded = {progress.values[symbol(name)] for name in rule.free_of}
+        excluded = {progress.values.get(name, name) for name in map(symbol, rule.free_of)}
         try:
             found = [bound for case in self._at_scales(progress) for bound in self._values(start, progress, case)]
         except InputError:  # The formula is undefined for these arguments.
@@ -220,9 +220,11 @@ class Application:
         if self.statement.rule.choose:
             choices = Choosing(self.statement, progress.values, self.tools.operators, self.obstacles).choices(when)
         for choice, values, case in choices:
-            value = fill(self.statement.template, values)
+            value = self.tools.setting.specialized(fill(self.statement.template, values), case)
             if value.has(S.Infinity) and not value.args:
                 continue
+            if not start.is_exact and not start.premises and value.has(Min, Max):
+                value = collected(self.tools.setting.shortened(value, case))
             closed = list(self.tools.operators.closed(value, case))
             if not closed:
                 self.obstacles.append(Unsolved(self.statement.rule, value))

@@ -14,7 +14,8 @@ from boundcalc.engine.bounds import When
 from boundcalc.engine.formulas import Values, as_power, fill, symbol
 from boundcalc.engine.library import Rule, Statement
 from boundcalc.engine.obstacles import Failed, Obstacle, Unsolved
-from boundcalc.engine.operators import Operators
+from boundcalc.engine.operators import Case, Operators
+from boundcalc.engine.ranges import simple
 
 Choice = tuple[Symbol, Expr]
 
@@ -23,7 +24,9 @@ _IN_ORDER: dict[Op, Op] = {"<": "<~", "<=": "<~", ">": ">~", ">=": ">~", "=": "~
 
 
 def is_left_to_choice(condition: Relation, rule: Rule, values: Values) -> bool:
-    return bool(rule.choose) and any(values[symbol(rule.choose)] in symbols(values[s]) for s in condition.symbols)
+    return bool(rule.choose) and any(
+        values[symbol(rule.choose)] in symbols(values.get(s, s)) for s in condition.symbols
+    )
 
 
 @dataclass
@@ -50,7 +53,7 @@ class Choosing:
         for i in (*easy, *({0} & {*solvable} - {*easy})):
             if is_found and (i not in easy or not self._bounded & symbols(self.statement.template)):
                 return
-            points = self.operators.meeting(conditions[i], self._chosen, others)
+            points = self._points(i, conditions, others)
             if not points:
                 self.obstacles.append(Unsolved(self.statement.rule, conditions[i]))
             for point, case in points:
@@ -62,6 +65,14 @@ class Choosing:
                 for final in self._admitting(rest, case):
                     is_found |= final == others and (i == 0 or 0 not in easy)
                     yield (self._chosen, point), values, final
+
+    def _points(self, tight: int, conditions: list[Relation], others: When) -> list[Case]:
+        """A logarithm may vanish outside the variable's range and give a false root there, so the calculus is told of it."""
+        within: When = ()
+        if not self._is_of_powers(conditions[tight]):
+            within = tuple(c for c in conditions[1:] if (c.op == "<<" or simple(c)) and self._is_of_powers(c))
+        found = self.operators.meeting(conditions[tight], self._chosen, (*others, *within))
+        return [(point, tuple(c for c in case if c not in within)) for point, case in found]
 
     def _is_of_powers(self, condition: Relation) -> bool:
         parts = [as_power(term, self._chosen) for term in terms(expand(divide(condition.left, condition.right)))]

@@ -8,7 +8,6 @@ from sympy import Expr
 from boundcalc import prover
 from boundcalc.calculus.algebra import collected, divide
 from boundcalc.calculus.conditions import needed, plainest
-from boundcalc.calculus.simplification import shortest
 from boundcalc.derivation import Regime, Relation, Sentence
 from boundcalc.engine.bounds import When, joined
 from boundcalc.engine.setting import Setting
@@ -58,7 +57,8 @@ def _verdict(first: Regime, second: Regime, smaller: str, when: When, setting: S
     if smaller == "neither":
         return ("the two upper bounds have the same order",)
     better, worse = (first, second) if smaller == "first" else (second, first)
-    factor = shortest(divide(collected(worse.value), collected(better.value)), setting.under(when))
+    ratio = setting.specialized(divide(collected(worse.value), collected(better.value)), when)
+    factor = setting.shortened(ratio, when)
     is_certain = worse.lower is not None and setting.holds(Relation(better.value, "<<", worse.lower), when)
     ending = "; so is the quantity, by the other's lower bound" if is_certain else "; this compares the bounds alone"
     return (f"the {smaller} upper bound is smaller, by a factor of ", factor, ending)

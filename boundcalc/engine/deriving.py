@@ -6,13 +6,12 @@ from functools import cached_property
 
 from sympy import Expr, S, Symbol
 
-from boundcalc.calculus.algebra import collected, divide
+from boundcalc.calculus.algebra import collected, divide, factors, from_factors, multiply
 from boundcalc.calculus.layout import tidy
 from boundcalc.calculus.merging import merge
-from boundcalc.calculus.simplification import shortest
 from boundcalc.derivation import Answer, LazySteps, Regime, Relation, Sentence, Step
 from boundcalc.engine.bounds import Bound, When, listed
-from boundcalc.engine.explanation import losing_routes, proof
+from boundcalc.engine.explanation import definitions, losing_routes, proof
 from boundcalc.engine.formulas import fill
 from boundcalc.engine.library.entries import Quantity
 from boundcalc.engine.library.statements import LOWER, UPPER, Side
@@ -21,6 +20,11 @@ from boundcalc.engine.search import Search
 from boundcalc.engine.selection import Cell, Selection, exclusive, hypotheses
 
 _NOT_COMPARED: Sentence = ("the two bounds hold under hypotheses that exclude each other, and are not compared",)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Derived(Answer):
+    glossary: Sequence[Step] = ()  # what the names in the steps mean, for a reader who cannot look them up
 
 
 @dataclass
@@ -36,43 +40,55 @@ class Derivation:
         self.uppers, self.lowers = self.search.solve(self.subject, UPPER), self.search.solve(self.subject, LOWER)
 
     def wants_fixed(self) -> frozenset[Symbol]:
-        """The symbols that stop a route by moving, on a side that has no other."""
-        sides = [side for side, found in ((UPPER, self.uppers), (LOWER, self.lowers)) if not found]
-        stopped = (o for side in sides[:1] for o in self.search.obstacles(self.subject, side) if isinstance(o, Moving))
+        """The symbols that stop a route by moving, where there is no other route but a last resort."""
+        if any(not (bound.rule and bound.rule.last_resort) for bound in self.search.table[self.subject, self._side]):
+            return frozenset()
+        stopped = (o for o in self.search.obstacles(self.subject, self._side) if isinstance(o, Moving))
         return frozenset[Symbol]().union(*(obstacle.symbols for obstacle in stopped))
 
     def answer(self, routes: bool = False) -> Answer:
         regimes, notes = self.regimes(routes), list(self._conjecture_notes())
         if not regimes:
-            side = UPPER if self._is_bounded_above() or not self.library.statements_about(self.subject) else LOWER
-            return Answer(command="derive", status="undecided", message=self.missing(side), notes=tuple(notes))
-        if not self.uppers and self._is_bounded_above():
+            return Answer(command="derive", status="undecided", message=self.missing(self._side), notes=tuple(notes))
+        if not self.uppers and self._side == UPPER:
             notes.append(self.missing(UPPER))
-        if self.search.operators.ran_out_of_time:
+        if self.setting.ran_out_of_time:
             notes.append(("a route ran out of time; a larger --timeout may give a better bound",))
         if gaps := [Regime(when=cell.when) for cell in self._cells if not cell.uppers and not cell.lowers]:
             notes += [("no bound is known where ", *listed(gap.when)) for gap in merge(gaps, self.setting.context)]
-        return Answer(
+        *others, last = regimes
+        return Derived(
             command="derive",
             status="ok",
             title=(self.library.words[self.subject.name].meaning.partition(":")[0] or self.subject.name,),
             subject=self.subject,
-            regimes=regimes,
+            regimes=(*others, replace(last, steps=LazySteps(lambda: (*last.steps, *self._comparisons())))),
             notes=tuple(notes),
-            steps=LazySteps(self._comparisons),
+            glossary=LazySteps(lambda: definitions(self._winners, self.library)),
         )
 
     def regimes(self, routes: bool = False) -> tuple[Regime, ...]:
         found = (self._regime(cell, routes) for cell in self._cells if cell.uppers or cell.lowers)
         return tuple(map(self._with_gap, merge(found, self.setting.context)))
 
+    def mentions(self, name: Symbol) -> bool:
+        links = (link for bound in self._winners for link in bound.ancestry())
+        return any(name in relation.symbols for link in links for relation in (link.relation, *link.when))
+
+    @cached_property
+    def _winners(self) -> list[Bound]:
+        return [bound for cell in self._cells for bound in (*cell.uppers, *cell.lowers)]
+
     @cached_property
     def _cells(self) -> list[Cell]:
         return self.selection.cells(self.uppers, self.lowers)
 
-    def _is_bounded_above(self) -> bool:
-        """Whether any rule sets out to bound such a quantity from above."""
-        return any(statement.side != LOWER for statement in self.library.statements_about(self.subject))
+    @cached_property
+    def _side(self) -> Side:
+        """The side that matters most: the upper, unless all rules bound such a quantity from below."""
+        return (
+            LOWER if {statement.side for statement in self.library.statements_about(self.subject)} == {LOWER} else UPPER
+        )
 
     def missing(self, side: Side) -> Sentence:
         said = reasons(self.search.obstacles(self.subject, side), self.library)
@@ -102,7 +118,11 @@ class Derivation:
         formula, is_upper = self.selection.combined(bounds, when), bounds[0].side == UPPER
         if all(bound.is_exact for bound in bounds):
             return Relation(subject, "<=" if is_upper else ">=", tidy(formula))
-        return Relation(subject, "<~" if is_upper else ">~", shortest(formula, self.setting.under(when)))
+        # A factor such as the noise level is worth showing even where it is held fixed.
+        kept = self.setting.context.parameters.intersection(self.search.shared.values())
+        weight = from_factors(factor for factor in factors(formula) if factor[0] in kept)
+        rest = self.setting.shortened(divide(formula, weight), when)
+        return Relation(subject, "<~" if is_upper else ">~", tidy(multiply(weight, collected(rest))) if kept else rest)
 
     def _regime(self, cell: Cell, routes: bool) -> Regime:
         regime, seen = Regime(when=cell.when, hypotheses=tuple(self._hypotheses(cell))), set[Bound]()
@@ -136,15 +156,15 @@ class Derivation:
         upper, lower = collected(regime.value), collected(regime.lower)
         when = tuple(condition.map(collected) for condition in regime.when)
         if upper == lower and regime.value_is_exact and regime.lower_is_exact:
-            note, extra = ("exact",), {"tight": True}
+            note, extra = ("exact: the bounds are equal",), {"tight": True}
         elif self.setting.holds(Relation(upper, "<~", lower), when):
-            note, extra = ("tight",), {"tight": True}
+            note, extra = ("tight: the bounds have the same order",), {"tight": True}
             if not regime.value_is_exact and not regime.lower_is_exact:
                 regime = replace(regime, lower=regime.value)
         elif lower is S.Zero:
             return regime
         else:
-            gap = shortest(divide(upper, lower), self.setting.under(when))
+            gap = self.setting.shortened(divide(upper, lower), when)
             return replace(
                 regime, notes=(("gap: a factor of ", gap), *regime.notes), extra={"tight": False, "gap": gap}
             )

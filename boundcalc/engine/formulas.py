@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Mapping
 from functools import cache
 
-from sympy import Expr, Function, Integral, S, Sum, Symbol
+from sympy import Abs, Expr, Function, Integral, Max, S, Sum, Symbol
 from sympy.core.function import AppliedUndef
 
-from boundcalc.calculus.algebra import add, exponent, factors, from_factors, rebuild, substitute, symbols
+from boundcalc.calculus.algebra import add, exponent, factors, from_factors, negate, rebuild, substitute, symbols
 from boundcalc.derivation import Relation
+from boundcalc.kernel.domain import is_evidently_positive
 
 OPERATORS = {"at": 3, "dudley": 2}  # what a rule may call besides objects and quantities, with how many arguments
 
@@ -56,6 +57,10 @@ def fill(template: Expr, values: Values) -> Expr:
         return template.func(*map(_reduced, parts))
     if S.Infinity in parts and (template.is_Add or template.is_Mul or template.is_Pow):
         return template.func(*parts)
+    if isinstance(template, Max) and any(map(is_evidently_positive, parts)):
+        parts = [part for part in parts if part != 0]
+    if isinstance(template, Abs):
+        parts = [max(parts[0], negate(parts[0]), key=lambda part: bool(part.as_coeff_Add()[0] < 0))]
     built = rebuild(template, parts)
     return _reduced(built) if built.is_Add else built
 

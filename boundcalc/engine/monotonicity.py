@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from sympy import Expr, Integral, Max, Min, S, Sum, Symbol, exp, log
+from sympy import Abs, Expr, Integral, Max, Min, S, Sum, Symbol, exp, log
 
 from boundcalc.calculus.algebra import symbols
 from boundcalc.derivation import Relation
@@ -61,7 +61,7 @@ class Monotonicity:
                 return unknown
             return need.flipped().exactly() if signs.count(-1) % 2 else need
         if formula.is_Pow and inner is formula.base and self._sign(inner) == 1:
-            need = need if self.is_constant(fill(formula.exp, self.values)) else need.exactly()
+            need = need if self._is_bounded(fill(formula.exp, self.values)) else need.exactly()
             return {1: need, -1: replace(need.flipped(), is_divisor=True), 0: unknown}[self._sign(formula.exp)]
         if isinstance(formula, log):
             is_padded = inner.is_Add and any(part in (S.One, S.Exp1) for part in inner.args)
@@ -71,6 +71,9 @@ class Monotonicity:
         if isinstance(formula, Min | Max) or (is_call(formula) and formula.name == "dudley"):
             return need
         return need if isinstance(formula, Sum | Integral) and inner is formula.function else unknown
+
+    def _is_bounded(self, exponent: Expr) -> bool:
+        return self.is_constant(exponent) or self.holds(Relation(Abs(exponent, evaluate=False), "<~", S.One))
 
     def _sign(self, template: Expr) -> int:
         """1 if it is never negative, -1 if it is never positive, and 0 if neither is known."""

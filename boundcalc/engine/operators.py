@@ -6,18 +6,17 @@ from itertools import product
 
 from sympy import Expr, Integral, S, Sum, Symbol, log, postorder_traversal
 
-from boundcalc import calculus, deadline
+from boundcalc import calculus
 from boundcalc.calculus import algebra
 from boundcalc.calculus.algebra import add, collected, divide, multiply, power, substitute, symbols, terms
 from boundcalc.derivation import Context, Regime, Relation
 from boundcalc.engine.bounds import When, joined
-from boundcalc.engine.formulas import as_power, is_call, symbol
+from boundcalc.engine.formulas import Values, as_power, is_call, symbol
 from boundcalc.engine.setting import Setting
-from boundcalc.errors import InputError, OutOfTime, Undecided
+from boundcalc.errors import InputError, Undecided
 
 Case = tuple[Expr, When]
-
-_SHARE_OF_TIME = 1 / 4  # of what is left, for one question to the calculus
+Ask = Callable[..., tuple[Regime, ...]]
 
 
 @dataclass
@@ -26,7 +25,7 @@ class Operators:
 
     setting: Setting
     scale: Symbol  # the variable of the entropy inside `dudley(H, r)`
-    ran_out_of_time: bool = False
+    size: Symbol  # the user's spelling of n
     _done: dict[tuple[object, ...], list[Case]] = field(default_factory=dict)
 
     def closed(self, formula: Expr, when: When) -> Iterator[tuple[Expr, When, bool]]:
@@ -55,7 +54,8 @@ class Operators:
         if _is_dudley(node):
             entropy, radius = node.args
             return self._of_entropy(calculus.dudley, entropy, when, algebra.coefficient(radius)[1])
-        return self._ask(calculus.close, when, node)
+        cases = self._ask(calculus.close, when, node)
+        return [(collected(self.setting.shortened(value, case)), case) for value, case in cases]
 
     def _power_integral(self, node: Expr, when: When) -> list[Case] | None:
         """The exact value of the integral of a power from 0, where it converges."""
@@ -76,6 +76,15 @@ class Operators:
             left, right = right, left
         _, k, rest = as_power(right, variable)
         parts = terms(algebra.expand(left))
+        level = [part for part in parts if rest == 1 and as_power(part, variable)[1:] == (k, 1)]
+        if 0 < len(level) < len(parts):  # These terms keep pace with the other side, and must stay below it.
+            cases = self.setting.admitting(
+                [Relation(substitute(divide(add(*level), right), {variable: S.One}), "<~", S.One)], when
+            )
+            falling = replace(condition, left=add(*(part for part in parts if part not in level)), right=right)
+            is_sum_below = (left is condition.left) == (condition.op[0] == "<")
+            if is_sum_below and not isinstance(cases, Relation):
+                return [found for case in cases for found in self.meeting(replace(falling, op="<~"), variable, case)]
         if rest != 1 or (len(parts) > 1 and not all(self._falls(part, variable, k, when) for part in parts)):
             parts = (left,)
         # A sum of terms that fall against the other side meets it where the last of them does.
@@ -118,41 +127,34 @@ class Operators:
         squares = self._of_entropy(calculus.rate, rescaled, when)
         return [(multiply(divide(noise, stretch), power(square, S.Half)), case) for square, case in squares]
 
-    def _of_entropy(self, ask: Callable[..., tuple[Regime, ...]], entropy: Expr, when: When, *more: Expr) -> list[Case]:
-        """The calculus knows the scale as eps, so the user's own eps must stay out of it."""
-        eps = symbol("eps")
-        if self.scale == eps:
-            return self._ask(ask, when, entropy, *more)
-        if any(eps in symbols(formula) for formula in (entropy, *more)):
-            return []
-        return self._ask(ask, when, substitute(entropy, {self.scale: eps}), *more, hiding=eps)
+    def _of_entropy(self, ask: Ask, entropy: Expr, when: When, *more: Expr) -> list[Case]:
+        """The calculus knows the scale as eps and the sample size as a positive n, so the symbols trade names."""
+        pairs = ((self.scale, symbol("eps")), (self.size, symbol("n")))
+        return self._ask(ask, when, entropy, *more, swap={a: b for pair in pairs for a, b in (pair, pair[::-1]) if a != b})
 
-    def _ask(
-        self, ask: Callable[..., tuple[Regime, ...]], when: When, *arguments: object, hiding: Symbol | None = None
-    ) -> list[Case]:
+    def _ask(self, ask: Ask, when: When, *arguments: Expr | Relation, swap: Values | None = None) -> list[Case]:
         key = (ask.__name__, when, *arguments)
         if key not in self._done:
-            context = self.setting.under(when)
-            context = replace(context, assumptions=tuple(a for a in context.assumptions if hiding not in a.symbols))
-            self._done[key] = list(self._cases(ask, arguments, context, when))
+            self._done[key] = list(self._cases(ask, arguments, swap or {}, when))
         return self._done[key]
 
-    def _cases(
-        self, ask: Callable[..., tuple[Regime, ...]], arguments: tuple[object, ...], context: Context, when: When
-    ) -> Iterator[Case]:
+    def _cases(self, ask: Ask, arguments: tuple[Expr | Relation, ...], swap: Values, when: When) -> Iterator[Case]:
+        def renamed(formula: Expr) -> Expr:
+            return substitute(formula, swap)
+
+        context = self.setting.under(when)
+        if swap:
+            assumptions = tuple(assumption.map(renamed) for assumption in context.assumptions)
+            context = Context(assumptions, frozenset(map(renamed, context.parameters)))
+            arguments = tuple(map(renamed, arguments))
         try:
-            with deadline.limit(deadline.remaining() * _SHARE_OF_TIME):
-                regimes = ask(*arguments, context)
+            regimes = self.setting.in_time(lambda: ask(*arguments, context), ())
         except (Undecided, InputError):
             return
-        except OutOfTime:
-            deadline.check()
-            self.ran_out_of_time = True
-            return
         for regime in regimes:
-            case = joined(when, tuple(condition.map(collected) for condition in regime.when))
+            case = joined(when, tuple(condition.map(renamed) for condition in regime.when))
             if regime.value is not None and not regime.value.has(S.Infinity) and self.setting.is_possible(case):
-                yield collected(regime.value), case
+                yield renamed(regime.value), case
 
 
 def _is_dudley(formula: Expr) -> bool:

@@ -40,11 +40,15 @@ def as_subject(library: Library, formula: Expr) -> Expr:
         example = f"entropy({syntax.plain(formula)})" if is_call(formula) else "risk(least_squares(lipschitz(1)))"
         raise InputError("derive takes a quantity of an object", hint=f"for example {example}; see `rules list`")
     subject = words.call(formula)
+    check_arguments(library, subject)
+    return subject
+
+
+def check_arguments(library: Library, subject: Expr) -> None:
     for term in subterms(subject):
         for argument in term.args:
             if argument.is_number and not is_call(argument) and not _may_be(argument, term, library):
                 raise InputError(f"{syntax.plain(argument)} cannot be an argument of {term.name}")
-    return subject
 
 
 def rival(library: Library, subject: Expr, other: Expr) -> Expr:
@@ -80,14 +84,22 @@ def bound_symbols(library: Library, subject: Expr) -> set[str]:
     return {name for term in subterms(subject) for _, name in library.words.bound_symbols(term)}
 
 
-def requirements(library: Library, subject: Expr, shared: Values) -> Iterator[tuple[Expr, Relation]]:
-    """What each name in the subject requires of its arguments."""
+def requirements(
+    library: Library, subject: Expr, shared: Values, key: str = "requires"
+) -> Iterator[tuple[Expr, Relation]]:
+    """What each name in the subject requires, or presumes, of its arguments."""
     for term in subterms(subject):
         signature, values = library.words[term.name], {**shared, **library.words.arguments(term)}
-        for text in signature.requires:
+        for text in getattr(signature, key):
             with signature.block.blaming(text):
                 links = library.words.relations(text)
             yield from ((term, link.map(lambda side, at=values: fill(side, at))) for link in links)
+
+
+def presumed(library: Library, subject: Expr, context: Context, shared: Values) -> tuple[Relation, ...]:
+    described = {name for assumption in context.assumptions for name in assumption.symbols}
+    found = (link for _, link in requirements(library, subject, shared, "presumes"))
+    return tuple(dict.fromkeys(link for link in found if link.left.is_Symbol and not link.symbols & described))
 
 
 def unstated(library: Library, subject: Expr, context: Context, shared: Values) -> tuple[Relation, ...]:

@@ -6,9 +6,9 @@ until no table changes. That is the fixed point of the cyclic rules.
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import count
+from itertools import count, groupby
 
-from sympy import Expr, Symbol
+from sympy import Expr, S, Symbol
 
 from boundcalc import deadline
 from boundcalc.engine.application import Application, Tools
@@ -38,7 +38,7 @@ class Search:
         is_thorough: bool,
     ) -> None:
         """`taken` are the question's symbols, which no rule may use as its own. A thorough search tries every rule."""
-        self.library, self.setting = library, setting
+        self.library, self.setting, self.shared = library, setting, shared
         self._conjectures, self._is_thorough = conjectures, is_thorough
         self._taken = {name.name for name in taken}
         self.table: dict[Goal, list[Bound]] = {}
@@ -53,8 +53,8 @@ class Search:
         self._settled: dict[Application, list[When]] = {}
         self._read_early: set[Goal] = set()
         self._is_stale = False
-        self.operators = Operators(setting, self._fresh("eps", symbol("n")))
-        self._tools = Tools(library, setting, self.operators, shared, self._bounds, self._fresh)
+        operators = Operators(setting, self._fresh("eps", S.One), shared.get(symbol("n"), symbol("n")))
+        self._tools = Tools(library, setting, operators, shared, self._bounds, self._fresh)
 
     def solve(self, subject: Expr, side: Side) -> list[Bound]:
         for _ in range(MAX_ROUNDS):
@@ -102,36 +102,44 @@ class Search:
 
     def _expand(self, goal: Goal) -> None:
         subject, side = goal
-        equals = [(term, found) for term in subterms(subject) if term != subject for found in self._related(term, BOTH)]
-        definition = next(((term, found) for term, found in equals if not found.when and not found.assumes), None)
+        equals = [(term, link) for term in subterms(subject) if term != subject for link in self._related(term, BOTH)]
+        definition = self._definition(equals)
         applications = self._applications_for(goal)
         if definition:  # What the built-in rules say of a defined object, they say of its definition.
-            equals, applications = [definition], [a for a in applications if not a.statement.rule.block.is_builtin]
-        unsettled: When = ()
+            equals, applications = definition, [a for a in applications if not a.statement.rule.block.is_builtin]
+        unsettled: list[When] = [()]
         for application in applications:
             if not application.statement.rule.last_resort:
-                for bound in application.run(unsettled):
-                    self._admit(goal, bound)
-                    if self._settles(application, bound):
-                        self._settled.setdefault(application, []).append(bound.when)
+                self._run(application, goal, unsettled if application.statement.premises else [()])
                 for when in self._settled.get(application, ()):
-                    own = [condition for condition in when if condition not in unsettled]
-                    if not own:
-                        return
-                    if len(own) == 1 and len(opposite := own[0].negations()) == 1 and opposite[0].op != "!=":
-                        unsettled = (*unsettled, *opposite)
+                    unsettled = self.setting.outside(unsettled, when)
+                if not unsettled:
+                    return
         if not definition and self.library.grows(subject):
             equals += [(subject.args[0], found) for found in self._related(subject.args[0], side)]
         for term, link in equals:
             self._carry(goal, replaced(subject, term, link.value), link)
         for application in applications:
             if application.statement.rule.last_resort and self._needs_last_resort(goal):
-                for bound in application.run():
-                    self._admit(goal, bound)
+                self._run(application, goal, unsettled)
 
-    def _settles(self, application: Application, bound: Bound) -> bool:
-        """Whether it is a two-sided fact, which leaves nothing for other rules to do where it holds."""
-        return application.statement.side == BOTH and not (bound.assumes or bound.premises or self._is_thorough)
+    def _definition(self, equals: list[tuple[Expr, Bound]]) -> list[tuple[Expr, Bound]]:
+        """The equations of the first object that they replace in every case."""
+        for term, group in groupby(equals, key=lambda pair: pair[0]):
+            cells, found = list[When]([()]), []
+            for _, link in group:
+                if not link.assumes:
+                    cells, found = self.setting.outside(cells, link.when), [*found, (term, link)]
+                    if not cells:
+                        return found
+        return []
+
+    def _run(self, application: Application, goal: Goal, cells: list[When]) -> None:
+        """A two-sided fact settles the goal where it holds: other rules are then tried only elsewhere."""
+        for bound in application.run(cells):
+            self._admit(goal, bound)
+            if application.statement.side == BOTH and not (bound.assumes or bound.premises or self._is_thorough):
+                self._settled.setdefault(application, []).append(bound.when)
 
     def _needs_last_resort(self, goal: Goal) -> bool:
         return all(bound.rule and bound.rule.last_resort for bound in self.table[goal])
@@ -155,7 +163,7 @@ class Search:
         """The objects that equal this one, hold it, or lie in it."""
         if (term, side) not in self._objects:
             self._objects[term, side] = []
-            found = [bound for application in self._applications_for((term, side)) for bound in application.run()]
+            found = [bound for application in self._applications_for((term, side)) for bound in application.run([()])]
             self._objects[term, side] = [bound for bound in found if is_call(bound.value)]
         return self._objects[term, side]
 

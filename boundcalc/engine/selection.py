@@ -58,14 +58,6 @@ class Selection:
         values = (self.setting.specialized(bound.value, when) for bound in bounds)
         return extremum(Min if bounds[0].side == UPPER else Max, *values)
 
-    def cases_of(self, condition: Relation, when: When) -> list[When]:
-        """The condition and its negations, as far as they can hold."""
-        if condition.op in ("=", "!="):
-            options = [Relation(condition.left, op, condition.right) for op in ("<", "=", ">")]
-        else:
-            options = sorted((condition, *condition.negations()), key=lambda option: option.op[0] == ">")
-        return [(option,) for option in options if self.setting.truth(option, when) is not False]
-
     def _best(
         self, bounds: Sequence[Bound], when: When, beside: frozenset[str]
     ) -> tuple[tuple[Bound, ...], list[When]]:
@@ -80,7 +72,7 @@ class Selection:
         best = self._unbeaten(sure, when)
         for bound, condition in unsure:
             if not any(self._beats(other, bound, joined(when, bound.when)) for other in best):
-                return best, self.cases_of(condition, when)
+                return best, self.setting.cases_of(condition, when)
         return best, next(self._parameter_splits(best, when), [])
 
     def _beats(self, a: Bound, b: Bound, when: When) -> bool:

@@ -1,19 +1,27 @@
 """What is known about the symbols of a question: deciding conditions, and comparing bounds."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
 from sympy import Expr, S, Symbol
 
-from boundcalc import prover
-from boundcalc.calculus.algebra import collected, substitute, symbols
-from boundcalc.calculus.crosscheck import proves
+from boundcalc import deadline, prover
+from boundcalc.calculus.algebra import coefficient, collected, divide, factors, multiply, power, substitute, symbols
+from boundcalc.calculus.crosscheck import plausible
+from boundcalc.calculus.layout import tidy
+from boundcalc.calculus.simplification import shortest
 from boundcalc.derivation import Context, Relation
 from boundcalc.engine.bounds import Bound, When, joined
 from boundcalc.engine.formulas import calls_in
 from boundcalc.engine.library.statements import UPPER, Side
 from boundcalc.engine.ranges import Range, compare_numbers, simple
+from boundcalc.errors import OutOfTime
 from boundcalc.kernel.domain import is_evidently_positive
+
+T = TypeVar("T")
+
+_SHARE_OF_TIME = 1 / 4  # of what is left
 
 
 @dataclass
@@ -22,6 +30,7 @@ class Setting:
     whole: frozenset[Symbol] = frozenset()
     constants_matter: bool = False  # only exact bounds count, and they are compared exactly
     dummies: set[Symbol] = field(default_factory=set)  # symbols that range over all values inside a rule
+    ran_out_of_time: bool = False
     _truths: dict[tuple[Relation, When], bool | None] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -30,9 +39,27 @@ class Setting:
     def under(self, when: When) -> Context:
         return self.context.assuming(*when)
 
-    def holds(self, relation: Relation, when: When = ()) -> bool:
-        evident = self._evident(relation, when)
-        return proves(relation, self.under(when)) if evident is None else evident
+    def holds(self, relation: Relation, when: When = (), quick: bool = False) -> bool:
+        if (evident := self._evident(relation, when)) is not None:
+            return evident
+        context = self.under(when)
+        return self.in_time(lambda: plausible(relation, context) and prover.holds(relation, context, quick), False)
+
+    def shortened(self, formula: Expr, when: When) -> Expr:
+        """Of the same order, and laid out for reading."""
+        return (
+            formula if formula.is_Symbol else self.in_time(lambda: shortest(formula, self.under(when)), tidy(formula))
+        )
+
+    def in_time(self, work: Callable[[], T], otherwise: T) -> T:
+        """One hard side question must not cost the whole answer."""
+        try:
+            with deadline.limit(deadline.remaining() * _SHARE_OF_TIME):
+                return work()
+        except OutOfTime:
+            deadline.check()
+            self.ran_out_of_time = True
+            return otherwise
 
     def truth(self, relation: Relation, when: When = ()) -> bool | None:
         """True or False where that is proved."""
@@ -43,12 +70,13 @@ class Setting:
     def _truth(self, relation: Relation, when: When) -> bool | None:
         if (evident := self._evident(relation, when)) is not None:
             return evident
-        if relation.symbols & self.dummies or self._is_evidently_open(relation, when):
+        unconstrained = relation.symbols & self.dummies.difference(*(condition.symbols for condition in when))
+        if unconstrained or self._is_evidently_open(relation, when):
             return None
-        context = self.under(when)
-        if proves(relation, context):
+        if self.holds(relation, when):
             return True
-        return False if any(proves(negation, context) for negation in relation.negations()) else None
+        negations = [replace(relation, op=op) for op in ("<", ">")] if relation.op == "=" else relation.negations()
+        return False if any(self.holds(negation, when, quick=True) for negation in negations) else None
 
     def _evident(self, relation: Relation, when: When) -> bool | None:
         """What takes no prover: numbers, constants, and a symbol against a number."""
@@ -91,18 +119,69 @@ class Setting:
         if (verdict := self.truth(condition, when)) is not None:
             return [when] if verdict else []
         if (plain := simple(condition)) or condition.symbols & self.dummies:
-            return [(*when, plain or condition)]
-        if self.context.is_constant(condition):
+            return [(*when, self._as_point(plain or condition, when))]
+        if self.context.is_constant(condition) and not condition.is_order:
             context = self.under(when)
         elif len(condition.symbols) == 1 and not condition.is_order and not condition.left.has(S.Exp1):
             # An exact condition on one symbol means the same whether that symbol moves or not.
             known = (a for a in self.under(when).assumptions if simple(a) and a.symbols == condition.symbols)
             context = Context(tuple(known), condition.symbols)
         else:
-            return [(*when, condition)]
+            return [(*when, self._plain_order(condition, when) if condition.is_order else condition)]
         found = [case.when for case in prover.cases(condition, context) if case.holds]
         cases = [joined(when, tuple(simple(c := part.map(collected)) or c for part in case)) for case in found]
         return [case for case in cases if self.is_possible(case)] if found else [(*when, condition)]
+
+    def _plain_order(self, condition: Relation, when: When) -> Relation:
+        """`n >~ (R^2*n)^(1/3)` becomes `R <~ n`."""
+        context = self.under(when)
+        ratio = divide(*(collected(self.shortened(side, when)) for side in (condition.left, condition.right)))
+        found = sorted(factors(coefficient(ratio)[1]), key=lambda factor: str(factor[0]) != "n")
+        signs = [
+            next((s for op, s in ((">", 1), ("<", -1)) if self.holds(Relation(k, op, S.Zero), when)), 0)
+            for _, k in found
+        ]
+        if not found or 0 in signs or not all(context.is_constant(k) for _, k in found):
+            return condition
+        unit = multiply(S(signs[0]), found[0][1])
+        above, below = (
+            multiply(
+                *(
+                    power(b, divide(multiply(S(s), k), unit))
+                    for (b, k), s in zip(found, signs, strict=True)
+                    if s == wanted
+                )
+            )
+            for wanted in (1, -1)
+        )
+        plain = Relation(above, condition.op, below)
+        return plain.mirrored() if signs[0] == 1 and below != 1 else plain
+
+    def cases_of(self, condition: Relation, when: When) -> list[When]:
+        """The condition and its negations, as far as they can hold."""
+        if condition.op in ("=", "!="):
+            options = [Relation(condition.left, op, condition.right) for op in ("<", "=", ">")]
+        else:
+            options = sorted((condition, *condition.negations()), key=lambda option: option.op[0] == ">")
+        return [(self._as_point(option, when),) for option in options if self.truth(option, when) is not False]
+
+    def _as_point(self, condition: Relation, when: When) -> Relation:
+        """`p <= 1` is `p = 1` where p >= 1."""
+        point = replace(condition, op="=")
+        return point if simple(condition) and self._evident(point, (*when, condition)) else condition
+
+    def outside(self, cells: list[When], region: When) -> list[When]:
+        """What is left of the cells without the region."""
+        found = []
+        for cell in cells:
+            if any(self.truth(condition, cell) is False for condition in region):
+                found.append(cell)
+                continue
+            for condition in region:
+                options = (joined(cell, case) for case in self.cases_of(condition, cell))
+                found += [option for option in options if not self.truth(condition, option)]
+                cell = joined(cell, (condition,))
+        return found
 
     def is_possible(self, when: When) -> bool:
         """False only if one condition is proved to fail, given those before it."""
@@ -120,8 +199,8 @@ class Setting:
             return a == b and sign != "<"
         small, large = (a, b) if side == UPPER else (b, a)
         if sign == "=" or self.constants_matter:
-            return self.holds(Relation(small, "<=", large), when)
-        return self.holds(Relation(small, "<<" if sign == "<" else "<~", large), when)
+            return self.holds(Relation(small, "<=", large), when, quick=not self.constants_matter)
+        return self.holds(Relation(small, "<<" if sign == "<" else "<~", large), when, quick=True)
 
     def supersedes(self, a: Bound, b: Bound) -> bool:
         """Whether `b` is of no use to whoever has `a`."""

@@ -130,9 +130,13 @@ class Library:
         signature = self.words[subject.name]
         return signature.without if isinstance(signature, Quantity) else ()
 
-    def skipped_for(self, subject: Expr) -> tuple[str, ...]:
-        signature = self.words[subject.args[0].name] if subject.args and is_call(subject.args[0]) else None
-        return signature.skips if isinstance(signature, Object) else ()
+    def skipped_for(self, subject: Expr) -> set[str]:
+        """What its object skips; and, for an estimator of a class, what the class does."""
+        skips: dict[str, tuple[str, ...]] = {}
+        while subject.args and is_call(subject := subject.args[0]):
+            if isinstance(signature := self.words[subject.name], Object):
+                skips.setdefault(signature.kind, signature.skips)
+        return {name for names in skips.values() for name in names}
 
     def grows(self, subject: Expr) -> bool:
         signature = self.words[subject.name]
@@ -161,7 +165,7 @@ class Library:
 
     def _validate_signature(self, block: Block) -> None:
         signature = self.words[block.table()["signature"].partition("(")[0].strip()]
-        for text in signature.requires:
+        for text in (*signature.requires, *signature.presumes):
             with block.blaming(text):
                 names = {s.name for link in self.words.relations(text) for s in link.symbols}
             if unknown := sorted(names - {*signature.arguments, *self.shared_symbols}):

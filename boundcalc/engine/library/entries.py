@@ -26,6 +26,7 @@ class Signature(Entry):
     defaults: Table = field(default_factory=dict)
     optional: Texts = ()  # trailing arguments that may be left out, and then stay out
     requires: Texts = ()
+    presumes: Texts = ()  # defaults, for symbols of which the user says nothing
     fixed: Texts = ()  # hidden constants depend on these arguments
     whole: Texts = ()
     zero: Texts = ()  # these may be 0

@@ -28,6 +28,7 @@ class Vocabulary:
 
     def __init__(self, blocks: Mapping[str, Block]) -> None:
         self._blocks = blocks
+        self.in_order = tuple(blocks)
         self._signatures: dict[str, Signature] = {}
 
     @cached_property

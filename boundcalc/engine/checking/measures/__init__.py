@@ -1,0 +1,1 @@
+"""Numerical values of quantities, from their definitions. Every draw is seeded."""
