@@ -21,10 +21,14 @@ class NotAnEntropy(InputError):
     """In the regime at hand."""
 
 
-def checked(entropy: Expr, context: Context) -> Expr:
+def up_to(radius: Expr, context: Context) -> Context:
+    return context if radius is S.Infinity else context.assuming(Relation(EPS, "<=", radius))
+
+
+def checked(entropy: Expr, radius: Expr, context: Context) -> Expr:
     """With its sums closed and its signs shown. Raises NotAnEntropy if it is negative or increasing near zero."""
-    entropy = without_totals(entropy, [EPS], context)
-    entropy = with_signs_shown(entropy, [EPS], context.assuming(Relation(EPS, "<=", S.One)))
+    entropy = without_totals(entropy, [EPS], up_to(radius, context))
+    entropy = with_signs_shown(entropy, [EPS], up_to(S.One, context))
     if not entropy or _is_evidently_falling(entropy, context):
         return entropy
     others = symbols(entropy).union(*(r.symbols for r in context.assumptions)) - {EPS}
@@ -74,7 +78,8 @@ def _is_evidently_falling(formula: Expr, context: Context) -> bool:
 def order(entropy: Expr, radius: Expr, within: Context) -> Envelope:
     """An envelope that bounds the entropy up to the radius, and has its order well below it.
 
-    `within` bounds eps by the radius. Dudley's bound is concave in the radius, so that is enough. A gate marks where the entropy turns negative.
+    `within` bounds eps by the radius. Dudley's bound is concave in the radius, so that is enough.
+    A gate marks where the entropy turns negative.
     """
     reader = Reader([EPS], within)
     envelope = reader.read(entropy)

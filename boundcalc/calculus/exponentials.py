@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from itertools import count
 
 import sympy
 from sympy import E, Expr, S, Symbol
@@ -14,6 +13,7 @@ from boundcalc.calculus.algebra import add, divide, expand, factors, multiply, p
 from boundcalc.calculus.balancing.evidence import is_known
 from boundcalc.calculus.balancing.reading import sign_of, with_signs_shown
 from boundcalc.calculus.layout import tidy
+from boundcalc.calculus.narration import fresh
 from boundcalc.calculus.ranges import Range, put, relaxed
 from boundcalc.calculus.regimes import decide
 from boundcalc.derivation import Context, Op, Relation
@@ -50,9 +50,8 @@ class Rescaling:
                 if x.is_integer and not (degree == 1 and context.is_constant(scale)):
                     raise Undecided(f"rounding {x} to a whole number may change the order of an exponential")
                 if not is_known(Relation(size, "<~", S.One), context):
-                    taken = {s.name for s in symbols(formula).union(*(r.symbols for r in context.assumptions))}
-                    name = next(name for i in count() if (name := f"y_{i}" if i else "y") not in taken)
-                    found = cls(formula, region, x, Symbol(name, positive=True), scale, degree)
+                    y = fresh("y", symbols(formula).union(*(r.symbols for r in context.assumptions)))
+                    found = cls(formula, region, x, y, scale, degree)
                     return found if found._applies() else None
         return None
 

@@ -1,6 +1,7 @@
 """The order of an infimum or supremum. Elimination guesses it; the prover certifies the bound and its attainment."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
@@ -19,18 +20,20 @@ from boundcalc.calculus.balancing.envelopes import (
     smallest,
 )
 from boundcalc.calculus.balancing.evidence import is_certified, is_known, survives
-from boundcalc.calculus.balancing.monomials import Monomial
+from boundcalc.calculus.balancing.monomials import Monomial, as_monomial
 from boundcalc.calculus.balancing.reading import Reader, with_signs_shown
 from boundcalc.calculus.balancing.writing import written
 from boundcalc.calculus.exponentials import Rescaling
 from boundcalc.calculus.layout import tidy
-from boundcalc.calculus.ranges import Range, put, strict, where_defined, without_totals
-from boundcalc.calculus.regimes import Split, at_most, by_regime, merge
+from boundcalc.calculus.narration import eliminations, in_turn, point
+from boundcalc.calculus.ranges import Range, in_every_regime, put, strict, without_totals
+from boundcalc.calculus.regimes import Split, at_most
 from boundcalc.calculus.simplification import shortest
 from boundcalc.calculus.stationary import turning_point
-from boundcalc.derivation import Context, Op, Regime, Relation, Sentence, Step
+from boundcalc.derivation import Context, LazySteps, Regime, Relation, Sentence, Step
 from boundcalc.errors import InputError, Undecided
 from boundcalc.kernel.domain import is_evidently_positive
+from boundcalc.prover import holds
 
 _T = TypeVar("_T")
 
@@ -43,11 +46,14 @@ def optimize(formula: Expr, over: Sequence[Symbol], context: Context, maximum: b
 
     def compute(regime: Context) -> Iterator[Regime]:
         objective = without_totals(formula, over, regime)
-        regime = where_defined(regime, objective)
-        problem = _Problem(with_signs_shown(objective, over, regime), Range(tuple(over), regime), maximum)
-        yield problem.solved(with_constants=not formula.has(sympy.Sum, sympy.Integral))
+        objective = with_signs_shown(objective, over, regime)
+        if symbols(objective).isdisjoint(over):
+            yield Regime(value=shortest(objective, Range(tuple(over), regime).outer), notes=(("at any point",),))
+        else:
+            problem = _Problem(objective, Range(tuple(over), regime), maximum)
+            yield problem.solved(with_constants=not formula.has(sympy.Sum, sympy.Integral))
 
-    return merge(by_regime(compute, context), context)
+    return in_every_regime(compute, context, formula)
 
 
 @dataclass(frozen=True)
@@ -56,7 +62,7 @@ class _Candidate:
 
     value: Expr
     at: Mapping[Symbol, Expr] = field(default_factory=dict)
-    steps: tuple[Step, ...] = ()
+    steps: Sequence[Step] = ()
 
 
 @dataclass(frozen=True)
@@ -73,8 +79,8 @@ class _Problem:
         try:
             regime = self._best_of(self._candidates())
         except Undecided:
-            if exact := self._exactly():
-                return exact if with_constants else replace(exact, value_is_exact=False)
+            if with_constants and (exact := self._exactly()):
+                return exact
             raise
         return self._with_constants(regime) if with_constants else regime
 
@@ -83,7 +89,8 @@ class _Problem:
     def _candidates(self) -> list[_Candidate]:
         """Values that are reached, such that the best of them bounds the formula everywhere."""
         if rescaling := Rescaling.of(self.formula, self.region):
-            return list(self._across(rescaling))
+            with suppress(Undecided):
+                return list(self._across(rescaling))
         order = Reader(self.region.unknowns, self.context).read(self.formula)
         order = largest([_positive_part(reciprocal(order) if self.maximum else order), *self.region.gates()])
         guesses = [self._guess(terms) for terms in normal_form(order, is_max=False)]
@@ -95,8 +102,10 @@ class _Problem:
             claim = replace(bound, left=extremum(Max, self.formula, S.Zero)) if signed else bound
             if not is_certified(claim, self.context):
                 raise Undecided("the optimum that balancing suggests could not be proved to be a bound")
-            step = Step(("No other choice does better, as the prover confirms for every admissible point:",), (bound,))
-            found[-1] = replace(found[-1], steps=(*found[-1].steps, step))
+            last = _stated(("No choice does better: at every admissible point,",), bound)
+            found[-1] = replace(found[-1], steps=in_turn(found[-1].steps, last))
+        elif value is S.Zero and not holds(Relation(self.formula, ">=", S.Zero), self.context):
+            raise Undecided("the formula may be negative")
         return found
 
     def _guess(self, terms: Sequence[Monomial]) -> tuple[Expr, list[Elimination]]:
@@ -113,8 +122,10 @@ class _Problem:
         if (at := attained(claim, self._place(rounds, value), self.region)) is None:
             raise Undecided("the optimum that balancing suggests could not be proved to be reached")
         at = {x: tidy(at[x]) for x in self.region.unknowns}
-        choice = Step(("The choice ", *_listed(at), " is admissible, and gives"), (claim,))
-        return _Candidate(value, at, (*(step for done in rounds for step in self._explained(done)), choice))
+        choice = _stated(
+            ("With ", *point(at), ", which the constraints allow," if self.region.constraints else ","), claim
+        )
+        return _Candidate(value, at, in_turn(eliminations(rounds, self.maximum, self.context), choice))
 
     def _approached(self, limit: Expr, rounds: Sequence[Elimination]) -> _Candidate:
         """With all else fixed, the formula passes every level."""
@@ -124,26 +135,23 @@ class _Problem:
         fixed = Context((*kept, Relation(level, ">>" if self.maximum else "<<", S.One)), frozenset(others))
         claim = Relation(self.formula, ">~" if self.maximum else "<~", level)
         if attained(claim, self._place(rounds, level), replace(self.region, context=fixed)) is None:
-            raise Undecided("the formula seems to have no optimum, but that could not be proved")
+            raise Undecided("no optimum was found; the formula may be negative, or cancel")
         return _Candidate(limit, steps=(Step(("Nothing holds the formula back: it tends to ", limit, ".")),))
 
     def _place(self, rounds: Sequence[Elimination], value: Expr) -> dict[Symbol, Expr]:
         """Back-substitution."""
-        reader = Reader((), self.context)
-        level = reader.read(collected(value))
-        assert isinstance(level, Monomial)
+        level = as_monomial(collected(value), self.context)
         place: dict[Symbol, Expr] = {}
-        known: dict[Symbol, Envelope] = {}
+        known: dict[Symbol, Monomial] = {}
 
         def settle(monomial: Monomial) -> Monomial:
             for x, order in known.items():
-                assert isinstance(order, Monomial)
                 monomial = monomial.at(x, order, self.context)
             return monomial
 
         for done in reversed(rounds):
             place[done.x] = written(done.place(level**-1 if self.maximum else level, settle), self.region.outer)
-            known[done.x] = reader.read(collected(place[done.x]))
+            known[done.x] = as_monomial(collected(place[done.x]), self.context)
         return place
 
     def _across(self, rescaling: Rescaling) -> Iterator[_Candidate]:
@@ -178,33 +186,15 @@ class _Problem:
 
     def _best_of(self, candidates: Sequence[_Candidate]) -> Regime:
         found = self._unbeaten(candidates, [candidate.value for candidate in candidates])
-        steps = tuple(step for candidate in candidates for step in candidate.steps)
+        steps = in_turn(*(candidate.steps for candidate in candidates))
         if len(found) > 1:
-            notes = tuple((c.value, " is reached at ", *_listed(c.at)) for c in found)
+            notes = tuple((c.value, " is reached at ", *point(c.at)) for c in found)
             return Regime(value=self._combined(found), notes=notes, steps=steps)
         (best,) = found
         if not best.at:
             note = "unbounded" if self.maximum else "approached, but not reached"
             return Regime(value=best.value, value_is_exact=True, notes=((note,),), steps=steps)
         return Regime(value=best.value, at=best.at, steps=steps)
-
-    def _explained(self, done: Elimination) -> Iterator[Step]:
-        def shown(monomial: Monomial) -> Expr:
-            return tidy((monomial**-1 if self.maximum else monomial).formula)
-
-        for meeting in done.meetings:
-            if any(term.shapes("growth") for term in meeting.terms):
-                yield Step(
-                    ("Taking logarithms, the exponential is balanced at",),
-                    (Relation(done.x, "~~", tidy(meeting.place.formula)),),
-                )
-                continue
-            place = Relation(done.x, "~~", tidy(meeting.place.formula))
-            first, *second = map(shown, meeting.terms)
-            says: Sentence = ("The term ", first, " is best at the end of the range, ", place, ", where")
-            if second:
-                says = ("As ", done.x, " grows, ", first, " and ", *second, " pull apart. They balance at ", place, ":")
-            yield Step(says, (Relation(first, "~~", shown(meeting.height)),))
 
     def _with_constants(self, regime: Regime) -> Regime:
         if not regime.at:
@@ -216,7 +206,7 @@ class _Problem:
             exact = None
         if exact is None:
             return regime
-        note = ("exactly ", exact.value, ", at ", *_listed(exact.at, "="))
+        note = ("exactly ", exact.value, ", at ", *point(exact.at, "="))
         return replace(regime, notes=(note,), extra={"exact_value": exact.value, "exact_at": exact.at})
 
     def _exactly(self) -> Regime | None:
@@ -226,23 +216,24 @@ class _Problem:
             return None
         if turn.is_maximum != self.maximum:
             return None
-        place = turn.place
+        place = inner = collected(turn.place)
         for c in self.region.constraints:
             if c.is_order or not self.region.is_end(c):
-                if not is_known(put(c, {x: turn.place}), self.context):
+                if not is_known(put(c, {x: inner}), self.context):
                     return None
             elif c.op == "=" or not at_most(*((place, c.right) if "<" in c.op else (c.right, place)), self.context):
                 place = c.right
-        value = turn.value if place == turn.place else substitute(self.formula, {x: place})
-        reached = Relation(substitute(self.formula, {x: place}), "=", value)
-        bound = Relation(self.formula, "<=" if self.maximum else ">=", value)
-        if not all(survives(check, self.context) for check in (reached, bound)):
+        height = substitute(self.formula, {x: place})
+        best = turn if place == inner else replace(turn, place=tidy(place), value=tidy(height))
+        if not survives(Relation(height, "=", best.value), self.context):
             raise Undecided("the optimum that was found fails a numerical check")
-        says = ("The derivative changes sign once, at ", Relation(x, "=", tidy(turn.place)), ". The best admissible")
-        step = Step(
-            (*says, " point is ", Relation(x, "=", tidy(place)), ":"), (Relation(self.formula, "=", tidy(value)),)
-        )
-        return Regime(value=tidy(value), value_is_exact=True, at={x: tidy(place)}, steps=(step,))
+        says = ("The derivative changes sign once, at ", Relation(x, "=", turn.place), ". At the nearest admissible")
+        steps = _stated((*says, " point, ", Relation(x, "=", best.place), ","), Relation(self.formula, "=", best.value))
+        return Regime(value=best.value, value_is_exact=True, at={x: best.place}, steps=in_turn(steps))
+
+
+def _stated(says: Sentence, claim: Relation) -> Iterator[Step]:
+    yield Step(says, (replace(claim, left=tidy(claim.left)),))
 
 
 def _positive_part(order: Envelope) -> Envelope:
@@ -254,9 +245,5 @@ def _positive_part(order: Envelope) -> Envelope:
 
 
 def _introduced(found: Sequence[_Candidate], says: Sentence) -> list[_Candidate]:
-    steps = (Step(says, substeps=tuple(step for candidate in found for step in candidate.steps)),)
+    steps = LazySteps(lambda: [Step(says, substeps=tuple(step for candidate in found for step in candidate.steps))])
     return [replace(candidate, steps=() if i else steps) for i, candidate in enumerate(found)]
-
-
-def _listed(at: Mapping[Symbol, Expr], op: Op = "~~") -> Sentence:
-    return tuple(part for x, value in at.items() for part in (", ", Relation(x, op, value)))[1:]

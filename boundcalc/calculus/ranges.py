@@ -1,6 +1,6 @@
 """The range of the unknowns: the assumptions that mention them, and the places where the formula is defined."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -13,10 +13,12 @@ from boundcalc.calculus.balancing.monomials import Monomial, gate
 from boundcalc.calculus.balancing.reading import Reader, signed_parts, with_signs_shown
 from boundcalc.calculus.closure import close
 from boundcalc.calculus.isolation import isolate
-from boundcalc.calculus.regimes import Split
-from boundcalc.derivation import Context, Op, Relation
-from boundcalc.errors import Undecided
+from boundcalc.calculus.regimes import Split, by_regime, merge
+from boundcalc.derivation import Context, Op, Regime, Relation
+from boundcalc.errors import InputError, Undecided
 from boundcalc.kernel.domain import conditions
+from boundcalc.prover import contradictory
+from boundcalc.syntax import plain
 
 _RELAXED: dict[Op, Op] = {"<": "<~", "<=": "<~", ">": ">~", ">=": ">~", "=": "~~"}
 _STRICT: dict[Op, Op] = {"<": "<<", "<=": "<<", ">": ">>", ">=": ">>"}
@@ -36,17 +38,31 @@ def put(relation: Relation, values: Mapping[Expr, Expr]) -> Relation:
     return relation.map(lambda side: substitute(side, values))
 
 
-def where_defined(context: Context, *formulas: Expr) -> Context:
-    return context.assuming(*(c.map(collected) for formula in formulas for c in conditions(formula, assumed=True)))
+def in_every_regime(
+    compute: Callable[[Context], Iterable[Regime]], context: Context, *formulas: Expr
+) -> tuple[Regime, ...]:
+    """The merged results wherever the formulas are defined. A failure names the regime that it happened in."""
+    defined = context.assuming(*(c.map(collected) for f in formulas for c in conditions(f, assumed=True)))
+    if defined != context and contradictory(defined):
+        raise InputError("under these assumptions the formula is defined nowhere")
+
+    def located(regime: Context) -> list[Regime]:
+        try:
+            return list(compute(regime))
+        except Undecided as failure:
+            if when := regime.assumptions[len(defined.assumptions) :]:
+                raise Undecided(f"where {' and '.join(map(plain, when))}, {failure}") from None
+            raise
+
+    return merge(by_regime(located, defined), defined)
 
 
 def sides(relation: Relation, unknowns: Collection[Symbol], context: Context) -> tuple[Expr, Expr]:
-    """Its two sides, with every negative term moved across."""
+    """Its two sides, with every negative term moved across if it is exact."""
     left, right = (with_signs_shown(collected(side), unknowns, context) for side in (relation.left, relation.right))
-    if not relation.is_order:
-        return signed_parts(subtract(left, right))
-    (left, left_minus), (right, right_minus) = signed_parts(left), signed_parts(right)
-    return add(left, right_minus), add(right, left_minus)
+    if relation.is_order:
+        return left, right
+    return signed_parts(subtract(left, right))
 
 
 def _at_boundary(formula: Expr, context: Context) -> Expr:
@@ -95,7 +111,7 @@ class Range:
         return tuple(dict.fromkeys((*(found for r in given for found in self._isolated(r)), *whole)))
 
     def _isolated(self, relation: Relation) -> Iterator[Relation]:
-        x, *others = relation.symbols.intersection(self.unknowns)
+        x, *others = (x for x in self.unknowns if x in relation.symbols)
         relation = relation.map(collected)
         if not (others or relation.is_order):
             elsewhere = replace(self.context, assumptions=tuple(r for r in self.context.assumptions if r != relation))
@@ -142,7 +158,8 @@ class Range:
         parts = (*factors(constraint.left), *factors(constraint.right))
         moving = [(base, k) for base, k in parts if not (symbols(base) | symbols(k)).isdisjoint(self.unknowns)]
         powers = all(base.is_Symbol and self.context.is_constant(k) for base, k in moving)
-        return powers and not constraint.is_order and not symbols(constraint.left).isdisjoint(self.unknowns)
+        rounds = self.is_end(constraint) or not any(x.is_integer for x in self.unknowns)
+        return powers and rounds and not constraint.is_order and not symbols(constraint.left).isdisjoint(self.unknowns)
 
     def gates(self) -> Iterator[Envelope]:
         """Envelopes that are infinite outside the range. Constraints that cannot be read are left out."""

@@ -6,24 +6,30 @@ and the prover certifies the truth of the relation in each gap between the thres
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 
 import sympy
 from sympy import Expr, Symbol
 
-from boundcalc.calculus.algebra import expand, symbols
+from boundcalc.calculus import narration
+from boundcalc.calculus.algebra import collected, symbols
 from boundcalc.calculus.balancing.envelopes import over
 from boundcalc.calculus.balancing.evidence import is_certified, is_known, survives
 from boundcalc.calculus.balancing.halflines import Region, half_lines, small_where, truth
-from boundcalc.calculus.balancing.reading import Reader, split_exponential
+from boundcalc.calculus.balancing.monomials import as_monomial
+from boundcalc.calculus.balancing.reading import Reader, split_exponential, with_signs_shown
 from boundcalc.calculus.balancing.writing import written
+from boundcalc.calculus.guesses import is_difference
 from boundcalc.calculus.isolation import isolate
 from boundcalc.calculus.layout import tidy
-from boundcalc.calculus.ranges import Range, put, sides, where_defined, without_totals
-from boundcalc.calculus.regimes import by_regime, decide, merge
+from boundcalc.calculus.narration import in_turn, joined
+from boundcalc.calculus.ranges import Range, in_every_regime, put, sides, without_totals
+from boundcalc.calculus.regimes import decide
 from boundcalc.calculus.simplification import shortest
 from boundcalc.derivation import Context, Op, Regime, Relation, Sentence, Step
 from boundcalc.errors import InputError, Undecided
+from boundcalc.kernel.domain import is_evidently_positive
 
 _EXACT: dict[Op, Op] = {"<~": "<=", "<<": "<", "~~": "<=", "=": "<="}
 
@@ -38,12 +44,10 @@ def solve(relation: Relation, unknown: Symbol, context: Context) -> tuple[Regime
 
     def compute(regime: Context) -> Iterator[Regime]:
         closed = relation.map(lambda side: without_totals(side, [unknown], regime))
-        blurred = relation.left.has(sympy.Sum, sympy.Integral) or relation.right.has(sympy.Sum, sympy.Integral)
-        if blurred and not relation.is_order:
-            closed = replace(closed, op="~~" if relation.op == "=" else "<~")
-        yield _Question(closed, unknown, where_defined(regime, closed.left, closed.right), blurred).solved()
+        blurred = any(side.has(sympy.Sum, sympy.Integral) for side in (relation.left, relation.right))
+        yield _Question(closed, unknown, regime, blurred).solved()
 
-    return merge(by_regime(compute, context), context)
+    return in_every_regime(compute, context, relation.left, relation.right)
 
 
 @dataclass(frozen=True)
@@ -58,23 +62,36 @@ class _Question:
         """Read with the constant 1. For an equation, the side on which the left is smaller."""
         return replace(self.relation, op=_EXACT.get(self.relation.op, self.relation.op))
 
-    @property
+    @cached_property
     def _outer(self) -> Context:
         return Range((self.x,), self.context).outer
 
     def solved(self) -> Regime:
+        if self.blurred:
+            return self._balanced(self.relation)
+        try:
+            return self._as_given()
+        except Undecided:
+            # Where leading terms cancel, as in x - log(1 + x), go by the order of each side.
+            blunt = self.relation.map(
+                lambda side: collected(shortest(side, self.context)) if is_difference(side) else side
+            )
+            if blunt == self.relation:
+                raise
+            return replace(self, relation=blunt, blurred=True).solved()
+
+    def _as_given(self) -> Regime:
         """An order relation that cannot be solved as such is read with the constant 1, and says so."""
         relation = self.relation
         if not relation.is_order:
             return self._exactly()
-        both = (relation.left, relation.right)
-        if self.blurred or any(
-            side.is_Add or self.x not in symbols(self._exponent(side)) for side in both if side.has(self.x)
-        ):
+        moving = [side for side in (relation.left, relation.right) if self.x in symbols(side)]
+        is_steep = all(self.x in symbols(self._exponent(side)) for side in moving)
+        if relation.op == "<<" or not is_steep:
             try:
                 return self._balanced(relation)
             except Undecided:
-                if self.blurred or relation.op == "<<":
+                if relation.op == "<<":
                     raise
         regime = self._exactly()
         return replace(regime, notes=(*regime.notes, ("with the hidden constant taken to be 1",)))
@@ -93,16 +110,20 @@ class _Question:
         regime = self._balanced(last)
         if (last.left, last.right) == (self.relation.left, self.relation.right):
             return regime
-        return replace(regime, steps=(Step(("The relation says that",), (last.map(tidy),)), *regime.steps))
+        return replace(regime, steps=in_turn([Step(("The relation says that",), (last.map(tidy),))], regime.steps))
 
     def _isolated(self, bound: Relation) -> Regime:
         exact = tidy(bound.right)
-        value = shortest(bound.right, self._outer)
+        if is_evidently_positive(bound.right):
+            value = written(as_monomial(bound.right, self.context), self._outer)
+        else:
+            value = shortest(bound.right, self._outer)
         at_threshold = put(self._exact, {self.x: bound.right})
         if not survives(replace(at_threshold, op="="), self.context):
             raise Undecided("the threshold that was found fails a numerical check")
         step = Step(
-            ("Undoing one operation after another, ", self._exact, " says that"), (replace(bound, right=exact),)
+            ("Undoing one operation after another, ", self._exact.map(tidy), " says that"),
+            (replace(bound, right=exact),),
         )
         steps = (step, Step(("Up to constants,",), (Relation(exact, "~~", value),))) if exact != value else (step,)
         regime = self._reported([value], ["<" in bound.op, ">" in bound.op], steps)
@@ -112,9 +133,10 @@ class _Question:
         return replace(regime, notes=(*regime.notes, note), extra={**regime.extra, "exact_value": exact})
 
     def _balanced(self, relation: Relation) -> Regime:
-        left, right = sides(relation, [self.x], self.context)
-        if not (left and right):
-            left, right = sides(relation.map(expand), [self.x], self.context)
+        if relation.is_order or self.blurred:  # no term may change sides
+            left, right = (with_signs_shown(side, [self.x], self.context) for side in (relation.left, relation.right))
+        else:
+            left, right = sides(relation, [self.x], self.context)
         if not (left and right):
             is_true = is_known(relation, self.context)
             if not (is_true or all(is_known(failure, self.context) for failure in relation.negations())):
@@ -124,25 +146,11 @@ class _Question:
         region = small_where(over(reader.read(left), reader.read(right)), self.x, self.context, relation.is_order)
         thresholds, truths = self._flips(region)
         gaps = [self._gap(low, high) for low, high in pairwise([None, *thresholds, None])]
-        steps = (
-            [
-                Step(
-                    (
-                        "Balance the terms in pairs, putting each root back into the logarithms. This suggests that "
-                        "the relation flips at ",
-                        *_listed(self.x, thresholds),
-                        ".",
-                    )
-                )
-            ]
-            if thresholds
-            else []
-        )
+        steps = [narration.thresholds(self.x, left, right, thresholds)]
         for gap, is_true in zip(gaps, truths, strict=True):
             claim = self._certified(Relation(left, relation.op, right), is_true, self.context.assuming(*gap))
-            where = tuple(part for bound in gap for part in (" and ", bound))[1:] or ("the assumptions hold",)
-            steps.append(Step(("Where ", *where, ", the prover confirms that"), (claim,)))
-        regime = self._reported(thresholds, truths, tuple(steps))
+            steps.append(narration.gap(gap, claim))
+        regime = self._reported(thresholds, truths, in_turn(*steps))
         if all(is_known(Relation(low, "<<", high), self._outer) for low, high in pairwise(thresholds)):
             return regime
         caveat = ("where two thresholds have the same order, constants decide whether it flips there",)
@@ -153,7 +161,7 @@ class _Question:
         places = {line: written(line.threshold, self._outer) for line in half_lines(region)}
         ordered: list[Expr] = []
         for place in dict.fromkeys(places.values()):
-            later = (i for i, other in enumerate(ordered) if decide(Relation(place, "<~", other), self._outer))
+            later = (i for i, other in enumerate(ordered) if self._comes_first(place, other))
             ordered.insert(next(later, len(ordered)), place)
 
         def is_true(gap: int) -> bool:
@@ -162,6 +170,9 @@ class _Question:
         truths = [is_true(gap) for gap in range(len(ordered) + 1)]
         flips = [i for i in range(len(ordered)) if truths[i] != truths[i + 1]]
         return [ordered[i] for i in flips], [truths[0], *(truths[i + 1] for i in flips)]
+
+    def _comes_first(self, a: Expr, b: Expr) -> bool:
+        return not is_known(Relation(b, "<~", a), self._outer) and decide(Relation(a, "<~", b), self._outer)
 
     def _gap(self, low: Expr | None, high: Expr | None) -> tuple[Relation, ...]:
         ends: tuple[tuple[Op, Expr | None], ...] = ((">>", low), ("<<", high))
@@ -181,16 +192,20 @@ class _Question:
         for op in ops:
             claim = replace(relation, op=op)
             if (claim.is_order or not self.blurred) and is_certified(claim, context):
-                return claim.map(tidy)
+                return claim
         raise Undecided("the threshold that balancing suggests could not be proved")
 
-    def _reported(self, thresholds: Sequence[Expr], truths: Sequence[bool], steps: tuple[Step, ...]) -> Regime:
+    def _reported(self, thresholds: Sequence[Expr], truths: Sequence[bool], steps: Sequence[Step]) -> Regime:
         x, is_equation = self.x, self.relation.op in ("=", "~~")
         if not thresholds:
             verdict = "the sides never cross" if is_equation else f"{'holds' if truths[0] else 'fails'} for every "
             return Regime(notes=((verdict,) if is_equation else (verdict, x),), steps=steps)
         if is_equation:
-            notes: list[Sentence] = [("the sides meet at ", *_listed(x, thresholds))] if len(thresholds) > 1 else []
+            notes: list[Sentence] = (
+                [("the sides meet at ", *joined(Relation(x, "~~", t) for t in thresholds))]
+                if len(thresholds) > 1
+                else []
+            )
             return Regime(value=thresholds[-1], notes=tuple(notes), steps=steps, extra={"thresholds": list(thresholds)})
         above, below = (">>", "<<") if self.relation.op == "<<" else (">~", "<~")
         spans = [
@@ -198,12 +213,8 @@ class _Question:
             for (low, high), is_true in zip(pairwise([None, *thresholds, None]), truths, strict=True)
             if is_true
         ]
-        note: list[str | Relation] = []
+        note: list[str | Expr | Relation] = []
         for span in spans:
-            note += [", and for " if note else "holds for ", *[p for bound in span for p in (" and ", bound)][1:]]
+            note += [", and for " if note else "holds for ", *joined(span)]
         extra = {"side": "above" if truths[-1] else "below", "thresholds": list(thresholds)}
         return Regime(value=thresholds[-1], notes=(tuple(note),), steps=steps, extra=extra)
-
-
-def _listed(x: Symbol, thresholds: Sequence[Expr]) -> Sentence:
-    return tuple(part for place in thresholds for part in (" and ", Relation(x, "~~", place)))[1:]

@@ -6,12 +6,14 @@ That is so for a monotone function of a*x^p + b*x^q, and for x^r * exp(a*x^p).
 from dataclasses import dataclass
 
 import sympy
-from sympy import Expr, S, Symbol
+from sympy import Add, Expr, Mul, Pow, S, Symbol
 
 from boundcalc.calculus import algebra
-from boundcalc.calculus.algebra import add, divide, expand, factors, multiply, negate, power, substitute, symbols, terms
+from boundcalc.calculus.algebra import add, divide, expand, factors, multiply, negate, power, symbols, terms
 from boundcalc.calculus.balancing.reading import opposite, sign_of
+from boundcalc.calculus.layout import tidy
 from boundcalc.derivation import Context
+from boundcalc.syntax import plain
 
 
 @dataclass(frozen=True)
@@ -43,10 +45,29 @@ def turning_point(formula: Expr, x: Symbol, context: Context) -> Turn | None:
         return None
     if not (way := way * sign_of(gap := algebra.subtract(p, q), context)):
         return None
-    place = power(divide(_size(multiply(b, q), context), _size(multiply(a, p), context)), divide(S.One, gap))
+    ratio = divide(_size(multiply(b, q), context), _size(multiply(a, p), context))
     share = divide(gap, negate(q))
-    height = multiply(sympy.Integer(sign_of(share, context)), _size(share, context), a, power(place, p))
-    return Turn(place, add(offset, height), way < 0)
+    share = multiply(sympy.Integer(sign_of(share, context)), _size(share, context), a)
+    height = _neat(share, ratio, divide(p, gap))
+    value = Add(height, tidy(offset), evaluate=False) if offset else height
+    return Turn(_neat(S.One, ratio, divide(S.One, gap)), value, way < 0)
+
+
+def _neat(factor: Expr, base: Expr, k: Expr) -> Expr:
+    """factor * base^k, multiplied out unless that scatters roots of numbers about."""
+    spread = tidy(multiply(factor, power(base, k)))
+    k = algebra.exponent(k)
+    if base is S.One or k.is_Integer:
+        return spread
+    inverse = power(base, S.NegativeOne)
+    base, k = min((tidy(base), k), (tidy(inverse), algebra.exponent(negate(k))), key=lambda pair: _length(*pair))
+    whole = Pow(base, k, evaluate=False)
+    whole = whole if factor is S.One else Mul(*Mul.make_args(tidy(factor)), whole, evaluate=False)
+    return min(spread, whole, key=_length)
+
+
+def _length(*formulas: Expr) -> int:
+    return sum(len(plain(formula)) for formula in formulas)
 
 
 def _size(formula: Expr, context: Context) -> Expr:
@@ -68,13 +89,14 @@ def _inside(formula: Expr, base: Expr, k: Expr, x: Symbol, context: Context) -> 
         return None
     if (turn := turning_point(inner, x, context)) is None:
         return None
-    if inner is base and k is not S.One and sign_of(turn.value, context) * (-1 if turn.is_maximum else 1) <= 0:
+    height = algebra.collected(turn.value)
+    if inner is base and k is not S.One and sign_of(height, context) * (-1 if turn.is_maximum else 1) <= 0:
         return None  # the base reaches zero
     factor = divide(formula, power(base, k))
     if not (way := sign_of(slope, context) * sign_of(factor, context)):
         return None
-    value = multiply(factor, power(turn.value, k) if inner is base else power(base, turn.value))
-    return Turn(turn.place, value, turn.is_maximum == (way > 0))
+    value = multiply(factor, power(height, k) if inner is base else power(base, height))
+    return Turn(turn.place, tidy(value), turn.is_maximum == (way > 0))
 
 
 def _damped_power(formula: Expr, moving: dict[Expr, Expr], x: Symbol, context: Context) -> Turn | None:
@@ -86,6 +108,6 @@ def _damped_power(formula: Expr, moving: dict[Expr, Expr], x: Symbol, context: C
     factor = divide(formula, algebra.from_factors(moving.items()))
     if sign_of(r, context) * sign_of(a, context) * sign_of(p, context) >= 0 or not (way := sign_of(factor, context)):
         return None
-    place = power(divide(_size(r, context), _size(multiply(a, p), context)), divide(S.One, p))
-    value = multiply(substitute(multiply(factor, power(x, r)), {x: place}), algebra.exp(negate(divide(r, p))))
-    return Turn(place, value, sign_of(a, context) * way < 0)
+    ratio = divide(_size(r, context), _size(multiply(a, p), context))
+    value = _neat(factor, divide(ratio, sympy.E), divide(r, p))
+    return Turn(_neat(S.One, ratio, divide(S.One, p)), value, sign_of(a, context) * way < 0)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from sympy import Symbol
 
-from boundcalc.calculus.balancing.envelopes import Envelope, image, largest, smallest, times
+from boundcalc.calculus.balancing.envelopes import Envelope, image, largest, leaves, smallest, times
 from boundcalc.calculus.balancing.evidence import is_known
 from boundcalc.calculus.balancing.monomials import UNIT, Monomial, direction, root, scalar_sign, soft_log, tamed
 from boundcalc.derivation import Context, Relation
@@ -49,6 +49,11 @@ class Integrand:
         if not ends and not self.falling:
             return None
         return image(smallest(ends), self._up_to) if ends else self._up_to()
+
+    def peaks(self) -> list[Monomial]:
+        """The places, other than the radius, at which the integrand may peak."""
+        crossings = (self._crossing(up, down) for up in self.rising for down in self.falling)
+        return [*crossings, *(leaf for end in self.ends for leaf in leaves(end))]
 
     def _crossing(self, a: Monomial, b: Monomial) -> Monomial:
         return root(a / b, EPS, self.context)

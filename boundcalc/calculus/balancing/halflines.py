@@ -8,11 +8,13 @@ from typing import TypeAlias
 
 from sympy import S, Symbol
 
+from boundcalc.calculus import algebra
 from boundcalc.calculus.balancing.envelopes import Envelope, as_formula, extremum
 from boundcalc.calculus.balancing.evidence import is_known
-from boundcalc.calculus.balancing.monomials import UNIT, Monomial, direction, root, scalar_sign, tamed
+from boundcalc.calculus.balancing.monomials import UNIT, Monomial, Shape, direction, root, scalar_sign, tamed
 from boundcalc.calculus.regimes import decide
 from boundcalc.derivation import Context, Relation
+from boundcalc.kernel.scalars import ONE
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ def small_where(envelope: Envelope, x: Symbol, context: Context, up_to_constants
             for op in ("<~", ">~"):
                 if is_known(Relation(flat, op, S.One), context):
                     return op == "<~"
-            return HalfLine(root(monomial, x, context), direction(monomial, x, context) < 0)
+            return HalfLine(_far_root(monomial, x, context), direction(monomial, x, context) < 0)
         return monomial == UNIT or decide(Relation(flat, "<~" if up_to_constants else "<=", S.One), context)
 
     def in_range(line: HalfLine) -> Region:
@@ -56,6 +58,15 @@ def small_where(envelope: Envelope, x: Symbol, context: Context, up_to_constants
 
     found = region(envelope)
     return _mapped(found, in_range) if isinstance(found, Junction) else found
+
+
+def _far_root(monomial: Monomial, x: Symbol, context: Context) -> Monomial:
+    """Of c*log(e + m)^k. It is an exponential whose order the lost constants decide, so it matters only if beaten."""
+    (argument, k), *others = ((m, k) for m, k in monomial.shapes("log") if m.has(x))
+    if others:
+        return root(monomial, x, context)
+    size = (monomial / Monomial([(Shape("log", argument), k)])) ** (-ONE / k)
+    return root(argument / Monomial.of(algebra.exp(size.formula)), x, context)
 
 
 def _joined(is_intersection: bool, parts: Iterable[Region]) -> Region:

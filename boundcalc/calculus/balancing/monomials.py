@@ -15,7 +15,7 @@ from boundcalc.derivation import Context
 from boundcalc.errors import Undecided
 from boundcalc.kernel import signs
 from boundcalc.kernel.scalars import ONE, ZERO, Ratio, Scalar, evident_signs, rough
-from boundcalc.kernel.translate import from_scalar
+from boundcalc.kernel.translate import from_scalar, to_term
 
 MAX_LOGS = 4
 
@@ -94,17 +94,10 @@ class Monomial:
 
     @cached_property
     def formula(self) -> Expr:
-        if self.gated or self.shapes("growth"):
-            raise Undecided("an exponential is in the way of balancing")
-        return algebra.multiply(
-            *(
-                algebra.power(
-                    algebra.log(algebra.add(E, base.argument.formula)) if isinstance(base, Shape) else base,
-                    from_scalar(k),
-                )
-                for base, k in self.powers.items()
-            )
-        )
+        """With a growth as a plain exponential, which is only a guess: its argument has lost its constants."""
+        if self.gated:
+            raise Undecided("a part of the formula changes sign where it is to be balanced")
+        return algebra.multiply(*(algebra.power(_spelt(base), from_scalar(k)) for base, k in self.powers.items()))
 
     def at(self, x: Symbol, value: Monomial, context: Context) -> Monomial:
         """With the value in place of x."""
@@ -123,6 +116,24 @@ class Monomial:
 
 
 UNIT = Monomial()
+
+
+def _spelt(base: Expr | Shape) -> Expr:
+    if not isinstance(base, Shape):
+        return base
+    inside = base.argument.formula
+    return algebra.log(algebra.add(E, inside)) if base.kind == "log" else algebra.exp(inside)
+
+
+def as_monomial(formula: Expr, context: Context) -> Monomial:
+    """For a positive formula with no unknown in it."""
+    return Monomial(
+        (base, to_term(k, context.parameters).offset)
+        if context.is_constant(k)
+        else (algebra.from_factors([(base, k)]), ONE)
+        for base, k in algebra.factors(formula)
+        if not (context.is_constant(base) and context.is_constant(k))
+    )
 
 
 def gate(argument: Monomial) -> Monomial:

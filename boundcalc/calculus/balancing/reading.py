@@ -73,6 +73,10 @@ def with_signs_shown(formula: Expr, unknowns: Collection[Symbol], context: Conte
         return multiply(*(algebra.power(base, k) for base, k in result))
 
     def is_small(argument: Expr) -> bool:
+        if argument.is_Add and is_evidently_positive(argument) and argument.as_coeff_Add()[0] >= 1:
+            return False
+        if argument.is_Add and is_known(Relation(argument, "<=", S.One), context):
+            return True
         if not is_known(Relation(argument, "<~", S.One), context):
             return False
         return is_known(Relation(argument, "<=", S.One), context) or not is_known(
@@ -169,7 +173,9 @@ class Reader:
         argument = base.args[0]
         match base.func:
             case sympy.Min | sympy.Max:
-                kept = [part for part in base.args if base.func is Min or not part.is_nonpositive]
+                kept = [part for part in base.args if base.func is Min or not (part.is_Number and part <= 0)]
+                if any(coefficient(part)[0] <= 0 for part in kept):
+                    raise Undecided("a minimum or maximum has a part that is not positive")
                 return extremum(base.func is Max, map(self.read, kept))
             case sympy.log:
                 return self._log(base, argument)
@@ -197,10 +203,10 @@ class Reader:
             return smallest([self.read(rest), self._soft_log(rest)])
         if is_evidently_positive(argument) and any(t is E or (t.is_Rational and t > 1) for t in terms(argument)):
             return self._soft_log(argument)
+        inverse = algebra.power(argument, S.NegativeOne)
+        if inverse.is_Add and inverse.as_coeff_Add()[0] == 1 and is_difference(inverse):  # log(1/(1 - u)) is about u
+            return self._guessed(whole, self.read(subtract(S.One, inverse)), is_upper=False)
         if self._knows(argument, ">~", S.One):
-            inverse = algebra.power(argument, S.NegativeOne)
-            if inverse.is_Add and inverse.as_coeff_Add()[0] == 1:  # log(1/(1 - u)) is about u
-                return self._guessed(whole, self.read(subtract(S.One, inverse)), is_upper=False)
             return self._guessed(whole, self._soft_log(argument))
         inside = self.read(argument)
         invertible = all(any(map(leaf.degree, self.unknowns)) for leaf in leaves(inside))

@@ -11,6 +11,12 @@ from boundcalc.calculus.simplification import shortest
 from boundcalc.derivation import Context, Op, Relation
 
 _HIGH_POWER = 16
+_DEEPEST_SHORTENED = 2  # with deeper logs, the search for a shorter formula takes seconds
+
+
+def displayed(envelope: Envelope, context: Context) -> Expr:
+    """For a step of an argument, where a part that is dropped would puzzle the reader."""
+    return tidy(as_formula(image(envelope, lambda monomial: _with_plain_logs(monomial, context))))
 
 
 def written(envelope: Envelope, context: Context) -> Expr:
@@ -18,9 +24,15 @@ def written(envelope: Envelope, context: Context) -> Expr:
     envelope = _pruned(image(envelope, lambda monomial: _with_plain_logs(monomial, context)), context)
     found = list(leaves(envelope))
     bases = [base for leaf in found for base in leaf.powers if isinstance(base, Expr)]
-    if len(found) <= 2 and all((base.args[0] if base.func is log else base).is_Symbol for base in bases):
+    is_short = len(found) <= 2 and all((base.args[0] if base.func is log else base).is_Symbol for base in bases)
+    if is_short or max(map(_depth, bases), default=0) > _DEEPEST_SHORTENED:
         return tidy(as_formula(envelope))
     return shortest(as_formula(envelope), context)
+
+
+def _depth(formula: Expr) -> int:
+    """How deeply its logs nest."""
+    return int(formula.func is log) + max(map(_depth, formula.args), default=0)
 
 
 def _pruned(envelope: Envelope, context: Context) -> Envelope:

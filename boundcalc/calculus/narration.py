@@ -1,0 +1,95 @@
+"""The steps of balancing and chaining arguments, in the words of a textbook."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, count
+
+from sympy import Expr, Integral, Min, Pow, S, Symbol
+
+from boundcalc.calculus.algebra import divide, extremum
+from boundcalc.calculus.balancing.chaining import EPS, Integrand, N
+from boundcalc.calculus.balancing.elimination import Elimination
+from boundcalc.calculus.balancing.envelopes import Envelope
+from boundcalc.calculus.balancing.monomials import Monomial
+from boundcalc.calculus.balancing.writing import displayed
+from boundcalc.calculus.layout import tidy
+from boundcalc.derivation import Context, LazySteps, Op, Relation, Sentence, Step
+
+
+def in_turn(*parts: Iterable[Step]) -> LazySteps:
+    """One argument after another. Generators among them run when the steps are first read."""
+    return LazySteps(lambda: chain(*parts))
+
+
+def joined(parts: Iterable[Expr | Relation], word: str = " and ") -> Sentence:
+    return tuple(piece for part in parts for piece in (word, part))[1:]
+
+
+def point(at: Mapping[Symbol, Expr], op: Op = "~~") -> Sentence:
+    return joined((Relation(x, op, value) for x, value in at.items()), ", ")
+
+
+def fresh(stem: str, taken: Iterable[Symbol]) -> Symbol:
+    names = {symbol.name for symbol in taken}
+    return Symbol(next(name for i in count() if (name := f"{stem}_{i}" if i else stem) not in names), positive=True)
+
+
+def eliminations(rounds: Sequence[Elimination], maximum: bool, context: Context) -> Iterator[Step]:
+    def shown(term: Monomial) -> Expr:
+        return displayed(term**-1 if maximum else term, context)
+
+    for done in rounds:
+        for meeting in done.meetings:
+            place = Relation(done.x, "~~", displayed(meeting.place, context))
+            says: Sentence
+            if any(term.shapes("growth") for term in meeting.terms):
+                says = ("Taking logarithms, the exponential is balanced at ",) if meeting.terms[1:] else ()
+                says = (*(says or ("The exponential is best at the end of the range, ",)), place, ".")
+                yield Step(says)
+                continue
+            if len(meeting.terms) == 1:
+                says = ("The term ", shown(meeting.terms[0]), " is best at the end of the range, ", place)
+            else:
+                up, down = map(shown, meeting.terms[::-1] if maximum else meeting.terms)
+                says = ("The term ", up, " rises with ", done.x, " and ", down, " falls. They balance at ", place)
+            yield Step((*says, ", which gives ", shown(meeting.height), "."))
+
+
+def thresholds(x: Symbol, left: Expr, right: Expr, places: Sequence[Expr]) -> Iterator[Step]:
+    if places:
+        says = ("Balancing the terms of ", tidy(left), " against those of ", tidy(right), " suggests a flip at ")
+        yield Step((*says, *joined(Relation(x, "~~", place) for place in places), "."))
+
+
+def gap(bounds: Sequence[Relation], claim: Relation) -> Iterator[Step]:
+    yield Step(("Indeed, for ", *joined(bounds), ",") if bounds else ("Throughout,",), (claim.map(tidy),))
+
+
+def dudley_integral(entropy: Expr, radius: Expr) -> Expr:
+    root = Pow(tidy(divide(entropy, N)), S.Half, evaluate=False)
+    return Integral(Min(S.One, root, evaluate=False), (EPS, S.Zero, tidy(radius)))
+
+
+def chaining(
+    entropy: Expr, radius: Expr, parts: Sequence[tuple[Integrand, Envelope]], context: Context
+) -> Iterator[Step]:
+    """How each term of the entropy adds to Dudley's bound."""
+    says = ("Chain down to the scale at which the entropy reaches ", N, ", and pay that scale for the rest.")
+    yield Step((*says, " Dudley's bound is then ", dudley_integral(entropy, radius), "."))
+    if len(parts) > 1:
+        yield Step(("Up to constants, the bound for a sum of entropies is the sum of their bounds.",))
+    for integrand, bound in parts:
+        subject: Sentence = ("An exponential term",)
+        if heights := (*integrand.rising[1:], *integrand.level, *integrand.falling):
+            terms = ((height / Monomial.of(EPS)) ** 2 * Monomial.of(N) for height in heights)
+            subject = ("For ", tidy(extremum(Min, *(term.formula for term in terms))), ",")
+        if not heights:
+            verdict = " is so steep that only the last scale counts"
+        elif integrand.level:
+            verdict = " a whole range of dyadic scales weigh about the same, and their number is a logarithm"
+        elif integrand.falling and integrand.rising[1:]:
+            verdict = " the scales at which the two parts cross weigh the most"
+        elif integrand.falling:
+            verdict = " the integral would diverge at 0, so the finest scales weigh the most"
+        else:
+            verdict = " the integral converges at 0, so the coarsest scales weigh the most"
+        yield Step((*subject, verdict, ". This gives ", displayed(bound, context), "."))
