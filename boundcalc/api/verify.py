@@ -15,7 +15,7 @@ from boundcalc.documents.comments import assuming
 from boundcalc.errors import InputError
 from boundcalc.render import document as _renderers  # noqa: F401
 
-STEP_SECONDS = 5.0
+STEP_SECONDS = 10.0
 
 File = str | PathLike[str]
 

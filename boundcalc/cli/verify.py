@@ -36,7 +36,12 @@ def _progress_bar() -> Iterator[Callable[[int, int], None] | None]:
 @question
 @click.argument("files", nargs=-1, required=True, type=click.Path())
 @click.option(
-    "--step-timeout", type=float, default=5.0, show_default=True, metavar="SECONDS", help="The time limit of each step."
+    "--step-timeout",
+    type=float,
+    default=10.0,
+    show_default=True,
+    metavar="SECONDS",
+    help="The time limit of each step.",
 )
 def verify(files: tuple[str, ...], step_timeout: float, **options: Unpack[Options]) -> Result[Verification]:
     """Check each step of the derivations in LaTeX, Markdown or plain-text files.

@@ -31,19 +31,18 @@ class _Run:
 def _rows(math: Math) -> Iterator[list[tuple[Token, bool]]]:
     """The tokens of each row, and whether each is outside all brackets. A row goes on while a bracket is open."""
     row: list[tuple[Token, bool]] = []
-    depth = 0
+    depth, has_words = 0, False
     for token in scan(math.text)[0]:
         if token.text == ROW and depth == 0:
             yield row
-            row = []
-            continue
-        depth = max(depth - (token.kind == "close"), 0)
-        is_bracket_of_words = token.kind == "close" and not depth and any(t.text == ASIDE for t, top in row if top)
-        if not (
-            is_bracket_of_words and sum(t.kind == "open" for t, _ in row) <= sum(t.kind == "close" for t, _ in row)
-        ):
+            row, has_words = [], False
+        elif not (token.kind == "close" and depth == 0 and has_words):  # else its bracket opened among the words
+            depth = max(depth - (token.kind == "close"), 0)
+            if token.text == "(" and depth == 0 and math.text[token.end : token.end + 4].lstrip().startswith(ASIDE):
+                row.append((token._replace(kind="command", text=GAP.strip(), end=token.start), True))
             row.append((token, depth == 0))
-        depth += token.kind == "open"
+            depth += token.kind == "open"
+            has_words |= token.text == ASIDE
     yield row
 
 
@@ -55,7 +54,7 @@ def _segments(row: list[tuple[Token, bool]]) -> Iterator[_Run | Token]:
             run.tokens.append(token)
             run.signs += [token] * (outside and token.kind == "relation")
             continue
-        following = next((later for later, _ in row[position + 1 :] if later.text not in _LAYOUT), None)
+        following = next((row[at][0] for at in range(position + 1, len(row)) if row[at][0].text not in _LAYOUT), None)
         if token.text in _LAYOUT:
             joins = following is None or following.kind in (*_OPERATORS, "relation")
             is_tag = following is not None and following.text == "(" and token.text != "&" and len(run.tokens) > 1
@@ -170,8 +169,12 @@ def _chain(run: _Run, math: Math, last_side: str, comments: list[tuple[int, Comm
 
 def with_chains(items: Iterator[Item] | list[Item]) -> Iterator[Item]:
     """The document with every formula replaced by its chains."""
-    last_side = ""
+    last_side, may_end = "", False
     for item in items:
+        if isinstance(item, Math) or (isinstance(item, Prose) and item.text.strip()):
+            starts_anew = item.display if isinstance(item, Math) else item.text.lstrip()[0].isupper()
+            yield from [Prose(". ")] * (may_end and starts_anew)  # many authors put no full stop in a display
+            may_end = isinstance(item, Math) and item.display and not item.text.rstrip(" \\").endswith(",")
         if not isinstance(item, Math):
             yield item
             continue

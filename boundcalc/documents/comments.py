@@ -37,7 +37,7 @@ def applied(comment: Comment, scope: Scope) -> Scope:
 def _applied(keyword: str, text: str, scope: Scope) -> Scope:
     if keyword == "assume":
         for statement in _statements(text):
-            scope = assuming(syntax.parse_relations(statement, scope.declarations), scope)
+            scope = assuming(syntax.parse_relations(statement, replace(scope.declarations, in_document=True)), scope)
         return scope
     if keyword not in ("const", "var", "real", "integer"):
         raise InputError(f"unknown comment '{keyword}'", hint=_HINT)

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
+from sympy import Rational, Symbol
+
 from boundcalc import syntax
 from boundcalc.derivation import Relation
 from boundcalc.documents.comments import signed_symbols
@@ -13,6 +15,7 @@ from boundcalc.documents.scope import Scope
 from boundcalc.documents.words import Reach
 from boundcalc.errors import InputError, Undecided
 from boundcalc.syntax.declarations import Abbreviation
+from boundcalc.syntax.nodes import power
 from boundcalc.syntax.spelling import mentions
 
 DEFINING = (":=", "=:")
@@ -66,6 +69,11 @@ def define(chain: Chain, position: int, scope: Scope) -> tuple[Scope, Relation |
     with suppress(InputError, Undecided):
         if value is not None:
             equation = Relation(syntax.parse_formula(target, declarations), "=", value)
+            base, exponent = equation.left.args if equation.left.is_Pow else (None, None)
+            if (
+                isinstance(base, Symbol) and base.is_positive and isinstance(exponent, Rational) and exponent
+            ):  # r^2 := d/n
+                return scope.defining(base.name, power(value, 1 / exponent)), equation
             return scope.given(equation), equation
     return scope, None
 
@@ -77,13 +85,13 @@ def suppose(chain: Chain, reach: Reach, scope: Scope) -> Scope:
             names = [name for part in chain.sides[position].split(",") if (name := _name(part.strip(), chain, scope))]
             is_real = (numbers[1] or numbers[2]) in "Rℝ" and not re.search(r"[+>]|\\ge", numbers[3])
             unknown = [name for name in names if name not in scope.described and name != "n"]
-            scope = scope.declaring(real=unknown) if is_real and reach == Reach.SECTION else scope
+            scope = scope.declaring(real=unknown) if is_real and reach >= Reach.SECTION else scope
             continue
         text = chain.link(position) if sign.op not in DEFINING else " = ".join(chain.sides[position : position + 2])
         with suppress(InputError, Undecided):
             relations = syntax.parse_relations(text, reader(chain, scope))
             signed = [
-                name for name in signed_symbols(relations) if name not in scope.described and reach == Reach.SECTION
+                name for name in signed_symbols(relations) if name not in scope.described and reach >= Reach.SECTION
             ]
             scope = scope.hinting((r for r in relations if r.symbols and not _is_update(r)), reach).declaring(
                 real=signed

@@ -9,6 +9,7 @@ from boundcalc.derivation.document import Place
 
 ASIDE = "¶"  # stands in a formula for words, which are kept in `Math.asides`
 DISPLAY = "display"  # the name of the boundary around a display that holds comments
+FILE = "included file"  # and of that around a file that the body of a document includes
 ROW = r"\\"
 GAP = r"\gap "  # a wide space, which may end a statement
 

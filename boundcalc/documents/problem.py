@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from boundcalc.documents.constants import constants
 from boundcalc.documents.scope import Scope
 from boundcalc.errors import LimitError
 from boundcalc.kernel.domain import conditions
+from boundcalc.syntax.spelling import mentions
 
 MAX_PREMISES = 10
 MAX_HINTS = 8
@@ -26,8 +28,8 @@ def symbols_of(relations: Iterable[Relation]) -> frozenset[Symbol]:
     return frozenset().union(*(relation.symbols for relation in relations))
 
 
-def domain(relation: Relation, assumed: bool = True) -> Facts:
-    return (*conditions(relation.left, assumed), *conditions(relation.right, assumed))
+def domain(relation: Relation) -> Facts:
+    return (*conditions(relation.left, True), *conditions(relation.right, True))
 
 
 def signs(relation: Relation) -> Facts:
@@ -47,6 +49,26 @@ def _connected(facts: Sequence[Relation], known: frozenset[Symbol], limit: int, 
     return tuple(found[:limit])
 
 
+def _without_loose_ends(premises: Facts, known: frozenset[Symbol]) -> Facts:
+    """A bound on a quantity that nothing else mentions neither helps nor restricts."""
+    while True:
+        uses = Counter(symbol for premise in premises for symbol in premise.symbols - known)
+        kept = tuple(p for p in premises if not any(uses[s] == 1 and _is_bounded(s, p) for s in p.symbols))
+        if kept == premises:
+            return kept
+        premises = kept
+
+
+def _is_bounded(symbol: Symbol, premise: Relation) -> bool:
+    return {symbol} in (premise.left.free_symbols, premise.right.free_symbols) and (
+        symbol not in premise.left.free_symbols & premise.right.free_symbols
+    )
+
+
+def _follows(condition: Relation, context: Context) -> bool:
+    return not totals.has_totals(condition, *context.assumptions) and prover.holds(condition, context, quick=True)
+
+
 def _expanded(relations: Iterable[Relation], scope: Scope) -> list[Relation]:
     found = []
     for relation in relations:
@@ -58,7 +80,8 @@ def _expanded(relations: Iterable[Relation], scope: Scope) -> list[Relation]:
 @dataclass(frozen=True)
 class Problem:
     claim: Relation
-    assumed: Facts  # from `assume` comments, and that the terms of definitions and premises are defined
+    assumed: Facts  # from `assume` comments
+    implied: Facts  # that the terms of definitions and premises are defined
     premises: Facts
     hints: Facts  # the likeliest to be meant comes first
     scope: Scope
@@ -71,14 +94,14 @@ class Problem:
         all_premises = _expanded(scope.premises, scope)
         known = claim.symbols | symbols_of(_connected(stated, claim.symbols, len(stated), none))
         premises = _connected(all_premises, known, MAX_PREMISES, none)
-        known |= symbols_of(premises)
         prose = _expanded((hint.relation for hint in scope.hints if hint.relation != written), scope)
         near = _connected(prose, claim.symbols, MAX_HINTS, n)
         hints = tuple(hint for hint in prose if hint in near)
         defined = [*_expanded(scope.definitions_in(written), scope), *premises]
         implied = [fact for relation in defined for fact in domain(relation) if fact.symbols <= claim.symbols]
-        assumed = _connected(stated, known | symbols_of(hints), len(stated), none)
-        return cls(claim, (*assumed, *implied), premises, tuple(dict.fromkeys(hints)), scope)
+        premises = _without_loose_ends(premises, known | symbols_of(hints))
+        assumed = _connected(stated, known | symbols_of((*premises, *hints)), len(stated), none)
+        return cls(claim, assumed, tuple(implied), premises, tuple(dict.fromkeys(hints)), scope)
 
     @property
     def n(self) -> Symbol:
@@ -90,21 +113,27 @@ class Problem:
     def held(self, relations: Sequence[Relation]) -> frozenset[Symbol]:
         """The symbols that are fixed whatever the prose may say."""
         declared = {symbol for symbol in symbols_of(relations) if symbol.name in self.scope.fixed}
-        return frozenset(declared).union(*map(constants, relations))
+        unnamed = frozenset().union(*map(constants, relations))
+        indices = {
+            s for s in symbols_of(relations) - unnamed if any(mentions(constant, s.name) for constant in unnamed)
+        }
+        return unnamed | declared | indices  # C_d may depend on d
 
     def context(self, claim: Relation, facts: Facts, *, n_grows: bool | None = None) -> Context:
-        """The context of a claim. By default `n` grows if the claim is about orders."""
-        everything = (claim, *self.assumed, *facts)
+        """A step is about the values for which it is defined. By default `n` grows if the claim is about orders."""
+        everything = (claim, self.claim, *self.assumed, *facts)
         needed = _connected(self.assumed, symbols_of((claim, *facts)), len(self.assumed), frozenset())
         symbols = symbols_of((claim, *needed, *facts))
         moving = {symbol for symbol in symbols if symbol.name in self.scope.moving or syntax.is_opaque(symbol)}
         parameters = syntax.default_parameters(everything, self.held(everything), moving) & symbols
         grows = (claim.is_order if n_grows is None else n_grows) and self.n in symbols - parameters
-        implied = (extra for fact in facts for extra in (*signs(fact), *domain(fact)))
         growth = [Relation(self.n, ">>", S.One)] * grows
-        return Context((), parameters).assuming(
-            *needed, *facts, *implied, *signs(claim), *syntax.known_bounds(symbols), *growth
-        )
+        context = Context((), parameters).assuming(*needed, *growth)
+        unsigned = (sign for relation in (*facts, claim) for sign in signs(relation))
+        for condition in (*self.implied, *(c for relation in (*facts, claim) for c in domain(relation)), *unsigned):
+            if condition.symbols and condition.symbols <= symbols and not _follows(condition, context):
+                context = context.assuming(condition)
+        return context.assuming(*facts, *syntax.known_bounds(symbols))
 
     def consistent_hints(self) -> Facts:
         """The hypotheses from the prose, without those that contradict a likelier one or the comments."""

@@ -6,14 +6,15 @@ from dataclasses import replace
 import sympy
 from sympy import Expr, Integer, S
 
+from boundcalc import deadline
 from boundcalc.claims.argument import argue
 from boundcalc.claims.refutation import GLANCE, refute
 from boundcalc.claims.wording import listed
 from boundcalc.derivation import Context, Relation, Sentence
 from boundcalc.derivation.document import Verdict
 from boundcalc.documents import constants
-from boundcalc.documents.problem import Facts, Problem, domain, is_consistent
-from boundcalc.syntax import is_opaque, substitute
+from boundcalc.documents.problem import Facts, Problem, is_consistent, symbols_of
+from boundcalc.syntax import is_opaque, known_bounds, substitute
 from boundcalc.syntax.nodes import add, divide, multiply, node, power
 
 _LOG_POWERS = (1, 2, 4, 8)
@@ -27,12 +28,40 @@ def shown(claim: Relation, context: Context) -> bool:
 def prove(problem: Problem, *, opens_chain: bool, up_to_logs: bool, is_eventual: bool) -> Verdict | None:
     for stage, facts, why in _stages(problem):
         claims = _with_logs(stage) if up_to_logs else constants.sufficient(stage.claim, opens_chain)
+        if _has_loose_quantity(stage.claim, (*stage.assumed, *facts)):
+            continue
         for claim in claims:
-            context = _widest(stage, claim, stage.context(claim, facts, n_grows=is_eventual or None))
+            deadline.check()
+            context = _with_sample(stage, claim, stage.context(claim, facts, n_grows=is_eventual or None))
             if shown(claim, context) and is_consistent(context):
                 instead = ("as ", claim) if claim != stage.claim else ()
                 return Verdict("proved", (*instead, *[", "] * bool(instead and why), *why), context)
     return None
+
+
+def _has_loose_quantity(claim: Relation, facts: Facts) -> bool:
+    """Whether the smaller side has an opaque quantity that nothing could bound. Most steps of real papers do."""
+    small = (
+        claim.symbols if claim.op in ("=", "~~") else (claim.left if claim.op[0] == "<" else claim.right).free_symbols
+    )
+    lone = {symbol for symbol in small - symbols_of(facts) if is_opaque(symbol) and not known_bounds([symbol])}
+    for symbol in lone:
+        places = [
+            side for side in (claim.left, claim.right) for part in sympy.preorder_traversal(side) if part == symbol
+        ]
+        if len(places) == 1 and _grows_with(places[0], symbol):
+            return claim.op != "!="
+    return False
+
+
+def _grows_with(formula: Expr, symbol: Expr) -> bool:
+    """Whether its shape shows it to be unbounded in the symbol."""
+    if isinstance(formula, sympy.Pow):
+        return bool(formula.exp.is_positive and formula.exp.is_Number) and _grows_with(formula.base, symbol)
+    if isinstance(formula, sympy.Mul) and formula.args[0].is_Number and formula.args[0] <= 0:
+        return not symbol.is_nonnegative and symbol in formula.args and formula.args[0] != 0
+    is_monotone = isinstance(formula, sympy.Add | sympy.Mul | sympy.Abs | sympy.log | sympy.Max)
+    return formula == symbol or (is_monotone and any(_grows_with(part, symbol) for part in formula.args))
 
 
 def _stages(problem: Problem) -> Iterator[tuple[Problem, Facts, Sentence]]:
@@ -64,10 +93,10 @@ def _with_choices(problem: Problem, hints: Facts) -> tuple[Problem, Facts]:
     return replace(problem, claim=claim, assumed=tuple(assumed)), tuple(f for f in facts if f.left != f.right)
 
 
-def _widest(problem: Problem, claim: Relation, context: Context) -> Context:
-    """A step is about the values for which it is defined, and a sample has at least one point."""
+def _with_sample(problem: Problem, claim: Relation, context: Context) -> Context:
+    """A sample has at least one point."""
     is_sample = problem.n in claim.symbols and not problem.is_described(problem.n) and not claim.is_order
-    return context.assuming(*domain(claim), *[Relation(problem.n, ">=", S.One)] * is_sample)
+    return context.assuming(*[Relation(problem.n, ">=", S.One)] * is_sample)
 
 
 def _with_logs(problem: Problem) -> Iterator[Relation]:

@@ -10,12 +10,12 @@ from dataclasses import dataclass, replace
 from sympy import Expr, S, Symbol
 
 from boundcalc.claims.argument import argue
-from boundcalc.prover.asymptotics.formulas import T
 from boundcalc.claims.refutation import GLANCE, SEARCH, Refutation, refute
 from boundcalc.claims.wording import listed
 from boundcalc.derivation import Context, Op, Relation, Sentence
 from boundcalc.documents import constants
-from boundcalc.documents.problem import Facts, Problem, domain, is_consistent
+from boundcalc.documents.problem import Facts, Problem, is_consistent
+from boundcalc.prover.asymptotics.formulas import T
 from boundcalc.syntax import substitute
 
 _AS_ORDER: dict[Op, Op] = {"<": "<~", "<=": "<~", ">": ">~", ">=": ">~", "=": "~~"}
@@ -49,7 +49,7 @@ class Refuter:
 
     def context(self, facts: Facts = ()) -> Context:
         facts = (*self.problem.premises, *facts)
-        return self.problem.context(self.claim, facts, n_grows=self.n_grows).assuming(*domain(self.claim))
+        return self.problem.context(self.claim, facts, n_grows=self.n_grows)
 
     def refute(self, *, everywhere: bool = False) -> Counterexample | None:
         """With `everywhere`, only if the step fails for all values of all its symbols."""
@@ -73,7 +73,7 @@ class Refuter:
         """Unknown symbols may be zero, negative or no numbers at all. An exact step about them can be a constraint."""
         left, right = (side.free_symbols & (self.others - self.unnamed) for side in (self.claim.left, self.claim.right))
         is_balanced = left == right and bool(self.claim.left.free_symbols and self.claim.right.free_symbols)
-        return self.claim.is_order or is_balanced or (self.problem.n in self.chosen and self.claim.op != "=")
+        return self.claim.is_order or is_balanced or (bool(self.chosen) and self.claim.op != "=")
 
     def _candidates(self, first: Refutation, context: Context) -> Iterator[Refutation]:
         """A path on which even the orders are wrong is the likeliest to work for all values of the others."""

@@ -58,10 +58,17 @@ class Scope:
 
     def hinting(self, relations: Iterable[Relation], reach: Reach) -> Scope:
         """A new value of a symbol replaces what the prose said about it before."""
-        new = [Hint(relation, reach) for relation in relations]
+        new = [
+            Hint(relation, min(reach, Reach.PARAGRAPH) if self._is_example(relation) else reach)
+            for relation in relations
+        ]
         chosen = {hint.relation.left for hint in new if hint.relation.op == "=" and reach > Reach.SENTENCE}
         kept = [hint for hint in self.hints if hint.relation.left not in chosen or hint.relation.op != "="]
         return replace(self, hints=(*new, *kept)[:REMEMBERED])
+
+    def _is_example(self, relation: Relation) -> bool:
+        """Whether it gives a number to a symbol that a comment lets range more widely."""
+        return relation.op == "=" and not relation.right.free_symbols and str(relation.left) in self.described
 
     def ending(self, reach: Reach) -> Scope:
         return replace(self, hints=tuple(hint for hint in self.hints if hint.reach > reach))

@@ -13,6 +13,7 @@ from boundcalc.documents.words import Reach
 class Statement:
     chain: Chain
     supposed: Reach | None = None  # for a hypothesis, how long it lasts
+    is_wanted: bool = False  # "we need ...": wrong only if it can never hold
     is_reason: bool = False  # "since ..."
     is_conclusion: bool = False  # "hence ..."
     is_eventual: bool = False  # "for n large enough"
@@ -66,7 +67,12 @@ def _classified(sentence: list[Item]) -> list[Part]:
         elif isinstance(item, Prose):
             clauses[-1] = (clauses[-1] + item.text)[-300:]
     whole = MENTION.join(clauses)
-    is_eventual, is_existential = bool(words.EVENTUALLY.search(whole)), bool(words.EXISTS.search(whole))
+    if words.OF_CONSTANT.search(whole):  # "there is a constant such that" leads to a claim
+        clauses = [clause.replace("such that", "then") for clause in clauses]
+    is_eventual, is_existential = (
+        bool(words.EVENTUALLY.search(whole)),
+        bool(words.EXISTS.search(whole) and not words.OF_CONSTANT.search(whole)),
+    )
     parts: list[Part] = []
     previous, count = None, 0
     for item in sentence:
@@ -81,22 +87,31 @@ def _classified(sentence: list[Item]) -> list[Part]:
 
 
 def _statement(chain: Chain, before: str, after: str, previous: Statement | None) -> Statement:
-    is_listed = not before.strip(" ,")
-    if previous and (words.CONTINUES.fullmatch(before) or (is_listed and chain.display == previous.chain.display)):
-        if previous.supposed is not None and chain.display and not previous.chain.display and is_listed:
-            return Statement(chain)
-        if previous.supposed is not None or previous.doubt != previous.chain.doubt:
-            return replace(previous, chain=chain)
     stands_alone = chain.display and not chain.is_remark
+    is_denied = words.DENIES.search(before) or words.IS_DENIED.match(after)
+    doubt = chain.doubt or "the words around it may deny it" * bool(is_denied)
+    if previous and not (stands_alone and previous.chain.is_remark):
+        if words.CONTINUES.fullmatch(before):
+            return replace(previous, chain=chain, doubt=doubt or previous.doubt * (previous.supposed is not None))
+        if not before.strip(" ,") and chain.display == previous.chain.display:  # "if A, B" may or may not claim B
+            return replace(
+                previous, chain=chain, is_wanted=previous.is_wanted or previous.supposed is not None, doubt=doubt
+            )
     supposed = None
     if words.SUPPOSES.search(before):
-        supposed = Reach.SECTION
+        supposed = Reach.DOCUMENT if words.THROUGHOUT.search(before) else Reach.SECTION
     elif words.CONDITIONS.search(before):
         supposed = Reach.SENTENCE if previous and previous.supposed is None else Reach.PARAGRAPH
-    elif words.IMPLIES.match(after) or (words.QUALIFIES.search(before) and not stands_alone):
+    elif words.IMPLIES.match(after):
         supposed = Reach.SENTENCE
-    is_unclaimed = words.NOT_CLAIMED.search(before) or words.NOT_CLAIMED_AFTER.match(after)
-    doubt = chain.doubt or "the words around it suggest a condition, not a claim" * bool(is_unclaimed)
+    if supposed is not None:
+        return Statement(chain, supposed, doubt="it stands where a hypothesis would")
+    if (words.FOR_ALL if stands_alone else words.QUALIFIES).search(before):
+        return Statement(chain, Reach.SENTENCE, is_wanted=True, doubt=doubt)
     return Statement(
-        chain, supposed, bool(words.JUSTIFIES.search(before)), bool(words.CONCLUDES.search(before)), False, doubt
+        chain,
+        is_wanted=bool(words.WANTS.search(before) or words.IS_WANTED.match(after)),
+        is_reason=bool(words.JUSTIFIES.search(before)),
+        is_conclusion=bool(words.CONCLUDES.search(before)),
+        doubt=doubt,
     )

@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from itertools import pairwise
 
 import sympy
 from sympy import Expr, Integer, S
@@ -14,72 +14,53 @@ from boundcalc.claims.wording import listed
 from boundcalc.derivation import Context, Relation, Sentence
 from boundcalc.derivation.document import Verdict
 from boundcalc.documents.constants import constants
+from boundcalc.documents.links import Link
 from boundcalc.documents.problem import Problem
 from boundcalc.documents.proving import prove, shown
 from boundcalc.documents.refuting import Refuter
-from boundcalc.documents.sentences import Statement
 from boundcalc.errors import OutOfTime
 from boundcalc.syntax import is_opaque, plain
 from boundcalc.syntax.nodes import divide, node
 from boundcalc.syntax.tokens import scan
 
+_NO_LIMIT = "n does not occur in it, and no comment names a limit"
+SHARE_FOR_PROOF = 0.6  # of the time for a step, so that a hard proof cannot cost the search for a counterexample
 REPAIR_SECONDS = 0.3  # for an undecided step; a refuted one may use half of the time that is left
-
-
-@dataclass(frozen=True)
-class Link:
-    """A step as it was written."""
-
-    statement: Statement
-    position: int
-    relation: Relation
-    up_to_logs: bool
-
-    @property
-    def text(self) -> str:
-        return self.statement.chain.link(self.position)
-
-    def is_condition(self, expanded: Relation) -> bool:
-        """Whether it has the shape of a choice or a restriction: `\\eta = 1/L`, or in a line of text `\\eta L \\le 1`."""
-        chain = self.statement.chain
-        if not chain.display or chain.is_remark:
-            occurrences = [part for side in (expanded.left, expanded.right) for part in sympy.preorder_traversal(side)]
-            symbols = [part for part in occurrences if part.is_Symbol]
-            if symbols and len(symbols) == len(set(symbols)) and expanded == self.relation:
-                return True
-        left, right = (
-            written.is_Symbol and written == side and side not in other.free_symbols
-            for written, side, other in (
-                (self.relation.left, expanded.left, expanded.right),
-                (self.relation.right, expanded.right, expanded.left),
-            )
-        )
-        is_range = re.fullmatch(r"[-\d.\s]+", chain.sides[0]) and len(chain.signs) == 2
-        is_choice = self.position == 0 and left and self.relation.op == "="
-        return bool(is_choice or ((left or right) and (len(chain.signs) == 1 or is_range or not chain.display)))
 
 
 def decide(link: Link, problem: Problem) -> Verdict:
     statement = link.statement
-    proved = prove(
-        problem, opens_chain=link.position == 0, up_to_logs=link.up_to_logs, is_eventual=statement.is_eventual
-    )
-    if proved:
-        return proved
+    is_late = True
+    with suppress(OutOfTime), deadline.limit(deadline.remaining() * SHARE_FOR_PROOF):
+        proved = prove(
+            problem, opens_chain=link.position == 0, up_to_logs=link.up_to_logs, is_eventual=statement.is_eventual
+        )
+        if proved:
+            return proved
+        is_late = False
     refuter = Refuter(problem, statement.is_eventual)
-    is_condition = link.is_condition(problem.claim)
-    is_asserted = statement.is_conclusion or (statement.chain.display and not statement.chain.is_remark)
     doubt = _doubt(link, problem, refuter)
-    if not doubt and not (is_condition and (refuter.others or not is_asserted)):
-        found = refuter.refute(everywhere=is_condition)
+    is_free = link.is_condition and not _is_tied(problem)
+    if (
+        not doubt
+        and not (link.is_condition and refuter.others)
+        and (not is_free or link.stands_alone or statement.is_conclusion)
+    ):
+        found = refuter.refute(
+            everywhere=statement.is_wanted or link.is_choice or (is_free and not statement.is_conclusion)
+        )
         if found and not (doubt := _in_base_two(problem)):
-            repair = (
-                _repair(found.found, refuter.claim, found.context, deadline.remaining() / 2)
-                if not refuter.unnamed
-                else ()
-            )
+            seconds = deadline.remaining() / 2
+            repair = () if refuter.unnamed else _repair(found.found, refuter.claim, found.context, seconds)
             return Verdict("refuted", found.message, found.context, found.values, repair, _assume(repair))
-    return _undecided(link, problem, refuter, doubt, is_condition)
+    if is_late:
+        raise OutOfTime
+    return _undecided(link, problem, doubt or "it may be a condition" * statement.is_wanted)
+
+
+def _is_tied(problem: Problem) -> bool:
+    """Whether a comment relates its symbols already. Then it is no new condition, but meant to follow."""
+    return any(len(fact.symbols & problem.claim.symbols) > 1 for fact in problem.assumed)
 
 
 def _doubt(link: Link, problem: Problem, refuter: Refuter) -> str:
@@ -89,13 +70,13 @@ def _doubt(link: Link, problem: Problem, refuter: Refuter) -> str:
     tokens = scan(link.text)[0]
     before_bracket = {
         token.text[-1:] if token.kind == "word" else token.text
-        for token, after in zip(tokens, tokens[1:], strict=False)
+        for token, after in pairwise(tokens)
         if after.text in ("(", "[")
     }
     reasons = {
         link.statement.doubt: bool(link.statement.doubt),
         "a tilde does not say which logarithms it hides": link.up_to_logs,
-        "no limit is named": claim.op in ("<<", ">>") and problem.n not in claim.symbols and not limits,
+        _NO_LIMIT: claim.op in ("<<", ">>") and problem.n not in claim.symbols and not limits,
         "its numbers may be rounded": claim.op == "=" and bool(re.search(r"\d\.\d", link.text)),
         "it may be an equation to solve": claim.op == "=" and bool(claim.symbols) and _gives_number(link, problem),
         "a symbol before a bracket may be a function": any(
@@ -123,8 +104,11 @@ def _in_base_two(problem: Problem) -> str:
 
 
 def _repair(found: Refutation, claim: Relation, context: Context, seconds: float) -> tuple[Relation, ...]:
+    """Further assumptions under which the claim is proved, unless they only say it again."""
     with suppress(OutOfTime), deadline.limit(seconds):
-        return weakest(found, (claim,), context)
+        repair = weakest(found, (claim,), context)
+        restates = any(len(plain(condition)) > max(20, 0.6 * len(plain(claim))) for condition in repair)
+        return () if restates else repair
     return ()
 
 
@@ -132,17 +116,17 @@ def _assume(relations: tuple[Relation, ...]) -> str:
     return f"assume {', '.join(map(plain, relations))}" if relations else ""
 
 
-def _undecided(link: Link, problem: Problem, refuter: Refuter, doubt: str, is_condition: bool) -> Verdict:
+def _undecided(link: Link, problem: Problem, doubt: str) -> Verdict:
     claim = problem.claim
     context = problem.context(claim, problem.premises)
     if opaque := sorted(filter(is_opaque, claim.symbols), key=str):
         return Verdict(
             "undecided", ("it depends on what is known about ", *listed(opaque[:3], ", ")), context, comment="given"
         )
-    if is_condition:
+    if link.is_condition:
         return Verdict("undecided", ("it reads like a hypothesis",), context, comment=_assume((link.relation,)))
-    if claim.op in ("<<", ">>") and doubt == "no limit is named":
-        return Verdict("undecided", ("n does not occur in it, and no comment names a limit",), context, comment="given")
+    if doubt == _NO_LIMIT:
+        return Verdict("undecided", (doubt,), context, comment="given")
     found = (
         None if link.up_to_logs or constants(claim) else refute(claim, context, GLANCE) or refute(claim, context, LOOK)
     )

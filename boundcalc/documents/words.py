@@ -18,45 +18,60 @@ class Reach(IntEnum):
     SENTENCE = 0
     PARAGRAPH = 1
     SECTION = 2  # or to the end of its environment
+    DOCUMENT = 3
 
 
 def _cue(pattern: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{pattern})", re.IGNORECASE)
 
 
-_FILLER = r"(?:\W+(?:that|all|any|every|each|some|also|now|further|first|next|instead|only|both|a|an|the|of|fixed|given))*\W*$"
-_SUPPOSE = r"let|letting|suppos(?:e|ing)|assum(?:e|es|ing|ptions?)|fix|set|setting|take|taking|put|putting|pick|picking"
-_CHOOSE = r"choose|choosing|choice|define|defining|denote|write|consider|select"
-# A clause that runs on from these words without a pause states no result.
-_UNBROKEN = r"\b(?:(?!\b(?:then|so|thus|hence|gives?|yields?|get|obtain|find|shows?|see|implies)\b)[^,:;])*$"
-
-# These stand right before a formula that is assumed.
-SUPPOSES = _cue(rf"(?:{_SUPPOSE}|{_CHOOSE}){_FILLER}|(?:suppose|assume|assuming){_UNBROKEN}")
-CONDITIONS = _cue(
-    rf"(?:if|provided|whenever|when|unless|once|(?:long|soon) as|case|regime|range|such that|s\.t|subject to|satisfying)"
-    rf"{_FILLER}"
+_FILLER = (
+    r"(?:[^\w,;]+(?:that|all|any|every|each|some|also|now|further|first|next|instead|only|both|an?|the|of|fixed|given"
+    r"|small|large|arbitrary|positive|X))*[^\w,;]*$"
 )
-QUALIFIES = _cue(rf"(?:for|with|where|at|on|under|over|as|while|here){_FILLER}")
-JUSTIFIES = _cue(rf"(?:since|because|using|use[sd]?|recall(?:ing)?|fact){_FILLER}")
-CONCLUDES = _cue(rf"(?:then|so|thus|hence|therefore|gives?|yields?|get|obtain|have|implies|follows){_FILLER}")
+_NOT_A_NOUN = r"(?<!\bthis )(?<!\bthat )(?<!\bthe )(?<!\bour )"
+_SUPPOSE = (
+    r"let|letting|suppos(?:e|ing)|assum(?:e|ing)|assumption that|fix|take|taking|put|putting|pick|picking|choose"
+    rf"|choosing|define|defining|denote|consider|select|plug(?:ging)?(?: in)?|{_NOT_A_NOUN}set(?:ting)?"
+)
+# The rest of a clause that runs on without a pause, and so states no result.
+_UNBROKEN = r"\b(?:(?!\b(?:then|so|thus|hence|gives?|yields?|get|obtain|find|shows?|see|implies)\b)[^,:;])*"
+
+# Each of these stands right before a formula.
+SUPPOSES = _cue(rf"(?:{_SUPPOSE}){_FILLER}|(?:suppose|assume|assuming){_UNBROKEN}(?:satisf\w+|obeys?|that|have|:)\s*$")
+CONDITIONS = _cue(
+    rf"(?:if|provided|whenever|when|unless|(?<!at )once|(?:long|soon) as|such that|s\.t|subject to|satisfying"
+    rf"|(?:^|(?<=the )|(?<=  ))(?:case|regime|range)(?: \d:?)?){_FILLER}"
+)
+QUALIFIES = _cue(rf"(?:for|with|where|at|on|under|over|while|here|choice){_FILLER}")
+JUSTIFIES = _cue(rf"(?:since|because|as|by|using|use[sd]?|recall(?:ing)?|fact){_FILLER}")
+CONCLUDES = _cue(
+    rf"(?:then|so|thus|hence|therefore|gives?|yields?|get|obtain|have|implies|follows|i\.e\.|that is),?{_FILLER}"
+)
+WANTS = _cue(
+    rf"(?:(?:{_SUPPOSE}|chosen|enough|tune|find)\b[^,:;]*\bso that|needs?|needed|requir\w+|wants?|to (?:ensure|guarantee|make)"
+    rf"|conditions?|constraints?|equation|event|whether|solv(?:e|es|ing)|solution (?:to|of)|equat(?:e|ing)|or"
+    rf"|equivalently,?|equivalent to|iff|suffices|sufficient|necessary|defined (?:by|through|via))"
+    rf"(?:\s+(?:to|have|is|for))*{_FILLER}|(?:if|whenever|provided|unless|suppose|assume){_UNBROKEN}$"
+)
+DENIES = _cue(
+    rf"(?:(?:not|n't|never) (?:true|hold|have|the case|claim|say|imply|mean|conclude)|false|tempting to \w+"
+    rf"|contradiction,?|would (?:give|imply|mean|force|have)){_FILLER}"
+)
 CONTINUES = re.compile(r"[\s,]*\b(?:and|but)\b[\s,]*(?:that\s*)?", re.IGNORECASE)
 
-# A formula after these words is wanted, solved or denied, not claimed.
-NOT_CLAIMED = _cue(
-    rf"(?:(?:{_SUPPOSE}|{_CHOOSE}|chosen|enough|tune|find)\b[^,:;]*\b(?:so|such) that"
-    rf"|needs?|needed|requires?|requiring|wants?|ensure|guarantee|conditions?|constraints?|equation|event|whether"
-    rf"|solv(?:e|es|ing)|solution (?:to|of)|equat(?:e|ing)|or|equivalent(?:ly| to)?|iff|suffices|sufficient|necessary"
-    rf"|(?:not|n't|never) (?:true|hold|have|the case|claim|say|imply)|false|tempting to \w+|defined? (?:by|through|via))"
-    rf"(?:\W+(?:to|have|is|for X))*{_FILLER}"
-    rf"|(?:if|whenever|provided|unless|need|require|smallest|largest){_UNBROKEN}"
-)
-# A formula before these words is a condition, or is denied.
-NOT_CLAIMED_AFTER = re.compile(
-    r"\W*(?:(?:which|this|that)\s+)?(?:implies|is equivalent|iff|if and only|or\b|holds? (?:only|if|when)|only (?:if|when|for)"
-    r"|is (?:false|not|impossible|absurd|wrong|violated)|fails|does not|cannot|need not|(?:is )?a contradiction|contradict)",
-    re.IGNORECASE,
-)
+# Each of these stands right after a formula.
 IMPLIES = re.compile(r"\s*(?:implies|is equivalent|iff|if and only)", re.IGNORECASE)
+IS_WANTED = re.compile(r"\W*(?:(?:which|this)\s+)?(?:or\b|holds? (?:only|if|when|as)|only (?:if|when|for)|requires)")
+IS_DENIED = re.compile(
+    r"\W*(?:(?:which|this|that)\s+)?(?:is (?:false|not true|not valid|impossible|absurd|wrong|violated)|fails"
+    r"|(?:does not|cannot|need not) (?:hold|be true|follow)|(?:is )?a contradiction|contradict)"
+)
+
+# These may stand anywhere in the sentence.
 EVENTUALLY = _cue(r"(?:large|small|big) enough|sufficiently (?:large|small)|eventually|for (?:all )?(?:large|small) X")
-EXISTS = _cue(r"for some\b|there (?:is|are|exists?)\b")
+EXISTS = _cue(r"(?:for some|there (?:is|are|exists?)(?: an?| some)?)(?: \w+)?\s+X\b")
+THROUGHOUT = _cue(r"throughout|from now on|henceforth|in what follows")
+FOR_ALL = _cue(r"for (?:all|any|every)\s*$")
+OF_CONSTANT = _cue(r"there (?:is|are|exists?)\b[^.]*\bconstants?\b|for some(?: \w+){0,2} constants?\b")
 SENTENCE_END = re.compile(r"(?<!\b[a-z]\.[a-z])(?<!\bEq)(?<!\beq)(?<!\bcf)(?<!\bal)(?<!\bresp)[.?!](?=\s|$)")

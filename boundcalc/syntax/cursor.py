@@ -96,9 +96,9 @@ class Cursor:
             message = f"the formula ends after '{self.typed(self.last)}'" if self.at else "the formula is empty"
         raise InputError(message, self.text, (token.start, max(token.end, token.start + 1)), hint)
 
-    def ambiguous(self, first: Token, one: Expr | str, other: Expr | str) -> NoReturn:
+    def ambiguous(self, first: Token, one: Expr | str, other: Expr | str, hint: str | None = None) -> NoReturn:
         readings = (reading if isinstance(reading, str) else plain(reading) for reading in (one, other))
-        raise AmbiguousError(f"ambiguous: write {' or '.join(readings)}", self.text, self.span(first))
+        raise AmbiguousError(f"ambiguous: write {' or '.join(readings)}", self.text, self.span(first), hint)
 
     def bounded(self, formula: Expr, first: Token) -> Expr:
         """The formula, unless it stands for a number too large to write out."""

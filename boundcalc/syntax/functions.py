@@ -111,7 +111,7 @@ def _runs_on(parser: Parser, argument: Expr) -> bool:
 
 def _root(parser: Parser, first: Token) -> Expr:
     """`√x`: on paper a bar shows how far it reaches, and copying loses the bar."""
-    exponent = Rational(1, 3 if first.text == "∛" else 2)
+    exponent = Rational(1, {"∛": 3, "∜": 4}.get(first.text, 2))
     if parser.next.text in _BRACKETS:
         return power(_only_argument(parser, first), exponent)
     radicand = parser.factor()

@@ -107,7 +107,9 @@ def _power(base: Expr, exponent: Expr, inline: bool, gap: str) -> str:
     if isinstance(base, sympy.log) and (exponent.is_Symbol or (exponent.is_Rational and exponent.p > 0)):
         return _logarithm(base.args[0], f"^{script}", gap)
     text = _formula(base, inline, gap)
-    is_bare = (base.is_Atom and not is_quotient(base) and "^" not in text) or base.func in _FENCES
+    if base.is_Symbol and "^" in text and not is_opaque(base):
+        return f"{{{text}}}^{script}"
+    is_bare = (base.is_Atom and not is_quotient(base)) or base.func in _FENCES
     if base.is_Symbol and is_opaque(base):
         is_bare = text.startswith((r"\|", r"\langle")) or text.endswith("]")
     return f"{text if is_bare else _fenced(text)}^{script}"

@@ -53,4 +53,6 @@ def evaluated(formula: Expr) -> Expr:
         raise LimitError(TOO_LARGE)
     if isinstance(formula, sympy.Min | sympy.Max) and any(argument.free_symbols for argument in arguments):
         return formula.func(*arguments, evaluate=False)  # comparing the arguments takes SymPy milliseconds
-    return formula.func(*arguments)
+    result = formula.func(*arguments)
+    leaves_language = isinstance(formula, sympy.binomial) and result.has(sympy.gamma)
+    return formula.func(*arguments, evaluate=False) if leaves_language else result

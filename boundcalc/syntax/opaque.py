@@ -19,8 +19,8 @@ from boundcalc.syntax.vocabulary import BINDERS, DECORATED, DECORATIONS, FOREIGN
 if TYPE_CHECKING:
     from boundcalc.syntax.parser import Parser
 
-_PROBABILITY = re.compile(r"\\mathbb P|\\Pr(?![a-z])|\\mathbf P|\\operatorname\{(P|Pr|Prob)\}|\\mathrm\{(Pr|Prob)\}")
-_NONNEGATIVE = re.compile(r"\\\||\||\\(operatorname|mathrm)\{(Var|var|KL|TV|rank|diam|vol|Vol)\}|\\dim")
+_PROBABILITY = re.compile(r"\\mathbb P|\\Pr(?![a-z])|\\mathbf P|\\mathrm\{(Pr|Prob)\}")
+_NONNEGATIVE = re.compile(r"\\\||\||\\mathrm\{(Var|var|KL|TV|rank|diam|vol|Vol)\}|\\dim")
 _SPELLED = {"<=": r"\le", ">=": r"\ge", "!=": r"\ne", "*": r"\cdot", "<~": r"\lesssim", ">~": r"\gtrsim"}
 _ENDS_PRODUCT = ("+", "-", "wedge", "vee", "over", "relation", "close", ",", "end", "differential")
 _LABELS = ("*", r"\star", "'", r"\top", r"\dagger", r"\intercal", r"\perp", r"\circ", "+", "-", r"\prime")
@@ -44,11 +44,11 @@ def normalised(tokens: Sequence[Token]) -> str:
             words.append(tex_name(text))
         elif kind in ("function", "operator"):
             builtin = text in ("log", "exp", "min", "max")
-            words.append(f"\\{text}" if builtin else f"\\operatorname{{{text}}}")
+            words.append(f"\\{text}" if builtin else tex_name(text))
         elif text == "}" and position >= 2 and words[-2:-1] == ["{"] and re.fullmatch(r"\\[A-Za-z]+|.", words[-1]):
             del words[-2]
         else:
-            words.append("*" if text == "*" and words[-1:] in (["^"], ["{"]) else _SPELLED.get(text, text))
+            words.append("*" if text == "*" and words[-1:] in (["^"], ["_"], ["{"]) else _SPELLED.get(text, text))
     return re.sub(r"(\\[A-Za-z]+)\0(?=[A-Za-z])|(?<=\d)\0(?=\d)", r"\1 ", "\0".join(words)).replace("\0", "")
 
 
@@ -74,7 +74,7 @@ def is_label(parser: Parser, at: int) -> bool:
     texts = [token.text for token in inner]
     if len(inner) == 1:
         is_word = inner[0].kind == "name" and parser.typed(inner[0]).startswith(("\\math", "\\text", "{"))
-        is_sign = texts[0] in ("+", "-") and parser.tokens[at + 1].text != "{"
+        is_sign = texts[0] == "-" and parser.tokens[at + 1].text != "{"
         return is_word or (texts[0] in _LABELS and not is_sign)
     braced = parser.tokens[at + 1].text == "{"
     return braced and len(texts) == 3 and (texts[0], texts[2]) == ("(", ")")
@@ -112,6 +112,9 @@ def is_next(parser: Parser) -> bool:
     if kind in ("open", "bar"):
         if text == "|" and parser.declarations.in_document:  # the size of a set, or the length of a vector
             inside = parser.peek(1)
+            is_capital = inside.kind == "name" and len(inside.text) == 1 and inside.text.isupper()
+            if is_capital and parser.peek(2).text == "|" and not parser.declarations.declares(inside.text):
+                return True
             if inside.text[1:] in DECORATIONS and DECORATIONS[inside.text[1:]] in ("cal", "scr", "bf", "bb"):
                 return True
         return text in (r"\|", r"\langle") or _double_bars(parser) is not None
@@ -146,7 +149,11 @@ def quantity(parser: Parser) -> Expr:
 
 def _operator(parser: Parser, start: int, at: int, binds: bool) -> Expr:
     """An operator takes the bracket after it, or else the whole product."""
-    at = after_scripts(parser, at)
+    parser.at = at
+    named_end = after_argument(parser, at + 1) if parser.next.kind == "_" else at
+    parser.at = at = after_scripts(parser, at)
+    if not binds and not parser.starts_factor() and parser.tokens[start].kind == "operator":
+        return taken(parser, start, named_end)  # Regret_T^2 is a square
     bracket = parser.tokens[at].text
     if bracket in ("(", "[", r"\{") and not binds:
         return taken(parser, start, parser.after_group(at))
@@ -160,13 +167,15 @@ def _operator(parser: Parser, start: int, at: int, binds: bool) -> Expr:
 def is_functional(name: str, following: Token) -> bool:
     """Whether the name is that of an expectation or a probability."""
     head = name.partition("_")[0]
-    return head in ("Ebb", "Pbb") or (head in ("Ebf", "Pbf", "Pr", "Prob") and following.kind == "open")
+    return head in ("Ebb", "Pbb", *BINDERS) or (head in ("Ebf", "Pbf", "Pr", "Prob") and following.kind == "open")
 
 
 def functional(parser: Parser, name: str) -> Expr:
     """`\\mathbb{E}[X]` or `\\mathbb{P}(A)`. After a round bracket, a power belongs inside: `\\mathbb{E}(X - m)^2`."""
     start = parser.at
     at = after_scripts(parser, after_argument(parser, start))
+    if name.partition("_")[0] in BINDERS:
+        return _operator(parser, start, at, binds=True)
     binds = name.startswith("E") and parser.tokens[at].text == "("
     if binds:
         following = parser.tokens[parser.after_group(at)]

@@ -99,6 +99,7 @@ def _between_classes(start: Expr, before: list[OrderTerm], main: Expr, op: Op, s
     if op in ("<~", "<<") and letters <= {"O", "o", "Theta"}:
         gap = [] if start == main else [_size(subtract(start, main))]
         return Relation(add(*gap, *sizes), "<~" if letters == {"o"} and not gap else op, size)
-    if start == main == 0 and len(before) == 1 and (letters == {"Theta"} or _MEANING[min(letters)] == op == ">~"):
-        return Relation(sizes[0], op, size)
+    is_lower_bound = letters <= {"Omega", "omega"} and op in (">~", ">>")
+    if start == main == 0 and len(before) == 1 and (letters == {"Theta"} or is_lower_bound):
+        return Relation(sizes[0], ">~" if letters == {"omega"} else op, size)
     raise Undecided("the order terms on the two sides are of different kinds")

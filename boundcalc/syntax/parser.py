@@ -21,7 +21,7 @@ from boundcalc.syntax.cursor import Cursor
 from boundcalc.syntax.declarations import Declarations
 from boundcalc.syntax.limits import MAX_DEPTH, MAX_DIGITS, TOO_LARGE
 from boundcalc.syntax.nodes import add, divide, multiply, negate, node, power
-from boundcalc.syntax.plain import plain
+from boundcalc.syntax.plain import plain, plain_operand
 from boundcalc.syntax.tokens import Token, is_greek
 
 _STARTS = frozenset(("number", "name", "function", "operator", "command", "open", "root"))
@@ -155,7 +155,8 @@ class Parser(Cursor):
         start = self.next
         if is_tex and start.kind == "number" and len(start.text) > 1 and not signed:
             self.take()
-            self.ambiguous(first, f"{plain(base)}^{{{start.text}}}", f"{plain(base)}^{start.text[0]}*{start.text[1:]}")
+            typed, hint = f"{plain_operand(base)}^", f"TeX needs braces: ^{{{start.text}}}"
+            self.ambiguous(first, typed + start.text, f"{typed}{start.text[0]}*{start.text[1:]}", hint)
         self._descend()
         if start.kind == "name" and self.spelling.loose and (is_tex or self.peek(1).kind != "_"):
             value = symbols.single(self)
@@ -172,11 +173,17 @@ class Parser(Cursor):
     def _refuse_open_ended(self, base: Expr, exponent: Expr, first: Token, may_run_on: bool) -> None:
         """`n^-1/2` and `e^-2x`: the exponent has no bracket to end it."""
         if exponent in (S.One, S.NegativeOne) and self.accept("/"):
-            bottom = self.signed()
-            self.ambiguous(first, power(base, divide(exponent, bottom)), f"{plain(base)}^({exponent})/{plain(bottom)}")
+            bottom, typed = self.signed(), plain_operand(base)
+            self.ambiguous(
+                first, f"{typed}^({plain(divide(exponent, bottom))})", f"{typed}^({exponent})/{plain_operand(bottom)}"
+            )
         if may_run_on and self.next.kind in ("name", "number") and self.next.start == self.last.end:
-            rest = self.juxtaposed()
-            self.ambiguous(first, power(base, multiply(exponent, rest)), multiply(rest, power(base, exponent)))
+            rest, typed = self.juxtaposed(), plain_operand(base)
+            self.ambiguous(
+                first,
+                f"{typed}^({plain(multiply(exponent, rest))})",
+                f"{plain_operand(rest)}*{typed}^({plain(exponent)})",
+            )
 
     def _descend(self) -> None:
         self.depth += 1
@@ -194,8 +201,10 @@ class Parser(Cursor):
             value = self._number()
         elif opaque.is_next(self):
             value = opaque.quantity(self)
-        elif token.kind in ("open", "bar"):
+        elif token.kind == "bar":
             value = self.group()
+        elif token.kind == "open":
+            value = self._subscripted_group()
         elif token.text in (r"\sum", r"\int"):
             value = binders.bound(self)
         elif token.kind in ("function", "operator", "command", "root"):
@@ -215,6 +224,17 @@ class Parser(Cursor):
             if token.text.isdigit()
             else Rational(*Fraction(token.text).as_integer_ratio())
         )
+
+    def _subscripted_group(self) -> Expr:
+        """A group; `(x)_+` is the positive part. In a document, any other subscript makes it opaque."""
+        start, end = self.at, self.after_group(self.at)
+        if self.tokens[end].kind != "_":
+            return self.group()
+        script_end = opaque.after_argument(self, end + 1)
+        if [token.text for token in self.tokens[end + 1 : script_end] if token.text not in "{}"] != ["+"]:
+            return opaque.taken(self, start, script_end) if self.declarations.in_document else self.group()
+        inner, self.at = self.group(), script_end
+        return node(sympy.Max, inner, S.Zero)
 
     def group(self) -> Expr:
         opener = self.next

@@ -20,6 +20,13 @@ def plain(item: Expr | Relation | Sequence[Relation]) -> str:
     return _formula(item)
 
 
+def plain_operand(formula: Expr, gap: str = " ") -> str:
+    """In brackets, unless it could be the base of a power as it is."""
+    text = _formula(formula, gap)
+    is_power = isinstance(formula, Pow) and formula.exp is not S.Half
+    return f"({text})" if is_power or isinstance(formula, Add) or is_quotient(formula) else text
+
+
 def _formula(formula: Expr, gap: str = " ") -> str:
     """`gap` stands around `+` and `-`; exponents have none."""
     if formula.is_Symbol:
@@ -36,9 +43,7 @@ def _formula(formula: Expr, gap: str = " ") -> str:
             return f"sqrt({_formula(formula.base, gap)})"
         is_bare = formula.exp.is_Symbol or formula.exp in _CONSTANTS or (formula.exp.is_Integer and formula.exp.p > 1)
         exponent = _formula(formula.exp, "")
-        base = _formula(formula.base, gap)
-        wrapped = isinstance(formula.base, Add | Pow) or is_quotient(formula.base)
-        return f"{f'({base})' if wrapped else base}^{exponent if is_bare else f'({exponent})'}"
+        return f"{plain_operand(formula.base, gap)}^{exponent if is_bare else f'({exponent})'}"
     if isinstance(formula, sympy.Sum | sympy.Integral):
         text = _formula(formula.function)
         for limit in formula.limits:

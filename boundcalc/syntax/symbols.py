@@ -184,7 +184,10 @@ def _end_of_call(parser: Parser, name: str) -> int | None:
         head = name.partition("_")[0]
         is_word = len(head) > 1 and not opaque.is_letter(head)
         if is_word or name in parser.declarations.functions or _looks_like_call(parser, name, at):
-            return parser.after_group(at)
+            end = parser.after_group(at)
+            while parser.tokens[end].text == "(" and _looks_like_call(parser, "", end):  # L(P)(f, g)
+                end = parser.after_group(end)
+            return end
     return at if labelled else None
 
 

@@ -43,7 +43,7 @@ _PATTERN = re.compile(
     rf"""(?P<number>\d{{1,3}}(?:(?:\\,|\{{,\}})\d{{3}})+(?!\d)|(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+)?)
     |(?P<word>[A-Za-z][A-Za-z0-9]*(?:_[A-Za-z0-9]+)*)
     |(?P<blank>\s+|~(?!~))
-    |(?P<style>\\[,;:!>\ \n]|\\(?:q?quad|(?:display|text|script)style|(?:no)?limits|(?:thin|med|thick|en)space
+    |(?P<style>\\[,;:!>\ \n]|\\(?:q?quad|(?:display|text|script)style|(?:no)?limits|(?:thin|med|thick|en)space|enskip
         |math(?:op|bin|rel|open|close|ord|strut))(?![A-Za-z])|\{{\}}(?![_^])|\\hspace\*?\{{[^{{}}]*\}})
     |(?P<size>\\(?:m?left|m?right|middle|[bB]igg?[lrm]?)(?![A-Za-z])\s*[.<>]?)
     |(?P<upright>\\(?:{_UPRIGHT})\s*\{{(?P<braced>[A-Za-z](?:[A-Za-z0-9]|\\_)*)\}}
@@ -52,7 +52,11 @@ _PATTERN = re.compile(
     |(?P<sign>\\[A-Za-z]+|\\.|\*\*|<[=~<]|>[=~>]|~~|==|!=|:=|=:|->|.)""",
     re.VERBOSE | re.DOTALL | re.ASCII,
 )
-_WRAPPED = re.compile(r"\s*(?:\$\$(.*)\$\$|\$(.*)\$|\\\((.*)\\\)|\\\[(.*)\\\])\s*[.,;]?\s*", re.DOTALL)
+_WRAPPED = re.compile(
+    r"\s*(?:\$\$(.*)\$\$|\$(.*)\$|\\\((.*)\\\)|\\\[(.*)\\\]|\\begin\{equation\*?\}(.*)\\end\{equation\*?\})\s*[.,;]?\s*",
+    re.DOTALL,
+)
+_RUN_ON_SUBSCRIPT = re.compile(r"[A-Za-z]+_\d+[A-Za-z].*")  # C_1d
 _LOGARITHM = re.compile(r"log(?:_?(\d+)|_([A-Za-z]))")
 _RUN_ON = re.compile(r"([A-Za-z]{0,2})(log|sqrt)([A-Za-z]?)")
 _WHOLE_SUBSCRIPTS = ("min", "max", "eff", "opt")
@@ -122,6 +126,8 @@ def _is_function(word: str, declarations: Declarations) -> bool:
 
 
 def _has_juxtaposition(tokens: list[Token], declarations: Declarations) -> bool:
+    if any(_RUN_ON_SUBSCRIPT.fullmatch(token.text) and not declarations.declares(token.text) for token in tokens):
+        return True
     for before, after in pairwise(tokens):
         if before.kind in ("word", "number", "close", "!") and after.kind in ("word", "number", "open"):
             is_call = after.kind == "open" and before.kind == "word"
@@ -157,7 +163,7 @@ class _Words:
             base = ("number", based[1]) if based[1] else ("name", based[2])
             parts = [("function", "log"), ("_", "_"), ("open", "{"), base, ("close", "}")]
             yield from (Token(kind, text, start, end) for kind, text in parts)
-        elif (called and word in self.declarations.calls) or word in FOREIGN_FUNCTIONS:
+        elif (called and word in self.declarations.calls) or (word in FOREIGN_FUNCTIONS and self.spelling.loose):
             yield Token("operator", word, start, end)
         elif not self.spelling.loose or _is_name(word, self.declarations) or word in self.declarations.calls:
             head, bar, subscript = word.partition("_")
@@ -223,6 +229,26 @@ def _refuse_run_together(text: str, tokens: list[Token], declarations: Declarati
                 raise AmbiguousError(message, text, (start, end), f"or declare it, as in --var {name}")
 
 
+def _refuse_both_variants(text: str, tokens: list[Token]) -> None:
+    """`\\phi` and `\\varphi` are one name, so a formula with both would lose a symbol."""
+    typed = {text[token.start : token.end]: token for token in tokens if token.text != "eps"}
+    for command, token in typed.items():
+        if command.startswith("\\var") and f"\\{token.text}" in typed:
+            message = f"ambiguous: {command} and \\{token.text} are both {token.text}; give one of them another name"
+            raise AmbiguousError(message, text, (token.start, token.end))
+
+
+def _without_idle_braces(tokens: list[Token]) -> list[Token]:
+    """`{\\log} n`, as macros leave it."""
+    idle = {
+        brace
+        for at, token in enumerate(tokens[1:-1], 1)
+        if token.kind in ("function", "operator") and (tokens[at - 1].text, tokens[at + 1].text) == ("{", "}")
+        for brace in (at - 1, at + 1)
+    }
+    return [token for at, token in enumerate(tokens) if at not in idle] if idle else tokens
+
+
 def _unwrapped(text: str) -> tuple[int, int]:
     wrapped = _WRAPPED.fullmatch(text)
     return wrapped.span(wrapped.lastindex or 0) if wrapped else (0, len(text))
@@ -239,6 +265,9 @@ def tokenize(text: str, declarations: Declarations) -> tuple[list[Token], Spelli
     tex = spelling.tex or declarations.tex or start > 0
     spelling = Spelling(tex, tex or spelling.loose or _has_juxtaposition(tokens, declarations))
     tokens = _Words(text, spelling, declarations).resolve_all(tokens)
+    if tex:
+        _refuse_both_variants(text, tokens)
+        tokens = _without_idle_braces(tokens)
     if not spelling.loose:
         _refuse_run_together(text, tokens, declarations)
     return [*tokens, Token("end", "", end, end)], spelling

@@ -78,8 +78,8 @@ _SIGNS = r"""
     ! !
     , ,
     ' ' ′ \prime
-    wedge \wedge ∧
-    vee \vee ∨
+    wedge \wedge \land ∧
+    vee \vee \lor ∨
     over \over
     over \choose
     open (
@@ -100,6 +100,7 @@ _SIGNS = r"""
     bar \| \Vert ‖ ∥
     root √
     root ∛
+    root ∜
     command \frac \dfrac \tfrac \cfrac \nicefrac \sfrac
     command \binom \dbinom \tbinom
     command \sqrt

@@ -10,6 +10,7 @@ from boundcalc.derivation.document import Place
 from boundcalc.documents.formats.files import Files
 from boundcalc.documents.formats.macros import CONVENTIONS, DEFINERS, PRELUDE, Macro, may_redefine
 from boundcalc.documents.formats.pieces import Piece, Stream, lex, spelled
+from boundcalc.documents.items import FILE
 from boundcalc.errors import InputError, LimitError
 
 MAX_EXPANSION = 200_000  # tokens from one use of a macro
@@ -25,6 +26,7 @@ class Expander:
         self._open = [root.resolve()]  # the files being read, outermost first
         self._packages: set[Path] = set()
         self._total = 0
+        self._in_body = False
         self._macros: ChainMap[str, Macro | None] = ChainMap()
         self._learn(lex(CONVENTIONS, Place("", 0)))
         self._conventions, self._macros = self._macros, ChainMap()
@@ -51,6 +53,7 @@ class Expander:
                 yield self._expanded_comment(piece)
             else:
                 self._group(piece.kind)
+                self._in_body |= piece[:2] == ("begin", "document")
                 yield piece
 
     def _expanded_comment(self, comment: Piece) -> Piece:
@@ -98,7 +101,9 @@ class Expander:
     def _command(self, piece: Piece, stream: Stream) -> Iterator[Piece]:
         if piece.text in _INCLUDES:
             if path := self._included(piece, stream):
+                yield from [Piece("begin", FILE, piece.place)] * (in_body := self._in_body)
                 yield from self.expand(self._reading(path, piece))
+                yield from [Piece("end", FILE, piece.place)] * in_body
         elif not self._declaration(piece, stream):
             yield piece._replace(kind="macro")
 
@@ -106,7 +111,7 @@ class Expander:
         """Take in a definition or a local package, if that is what the command starts."""
         if piece.text in DEFINERS:
             for name, macro in DEFINERS[piece.text](stream, self._macros):
-                if may_redefine(name):
+                if may_redefine(name) or not piece.place.file:
                     self._macros.maps[-1 if piece.text in ("gdef", "xdef") else 0][name] = macro
         elif piece.text in _PACKAGES:
             stream.optional()

@@ -13,7 +13,7 @@ _SPANS = re.compile(
     |\$`(?P<quoted>[^`\n]+)`\$
     |(?P<ticks>`+){_PARAGRAPH_TEXT}{{1,2000}}?(?P=ticks)
     |(?P<latex>\$\$.+?\$\$|\\\[{_PARAGRAPH_TEXT}+?\\\]|\\\({_PARAGRAPH_TEXT}+?\\\)
-        |\\begin\{{(?P<environment>[A-Za-z]+\*?)\}}.*?\\end\{{(?P=environment)\}}
+        |\\begin\{{(?P<environment>[A-Za-z]+\*?)\}}.{{0,20000}}?\\end\{{(?P=environment)\}}
         |^\\(?:newcommand|renewcommand|def|DeclareMathOperator)\b[^\n]*
         |\$(?!\s)(?:\\.|(?!\n[ \t]*\n)[^$\\`])+(?<!\s)\$(?!\d)|\$[ ][^$\n`]+[ ]\$(?!\d))
     |(?P<heading>^\#{{1,6}}[ \t][^\n]*)
@@ -29,7 +29,7 @@ def pieces(source: str, start: Place) -> Iterator[Piece]:
         prose = source[position : span.start()]
         yield Piece("char", re.sub(r"[*_>\s]+", " ", prose), place)
         place = Place(place.file, place.line + prose.count("\n"))
-        is_quoted = source[source.rfind("\n", 0, span.start()) + 1 :][:1] == ">" if span["latex"] else False
+        is_quoted = span["latex"] and "\n>" in span[0] and source[source.rfind("\n", 0, span.start()) + 1] == ">"
         if span["latex"]:
             yield from _formula(re.sub(r"\n(> ?)+", "\n", span[0]) if is_quoted else span[0], place)
         elif span["quoted"]:
@@ -47,5 +47,6 @@ def pieces(source: str, start: Place) -> Iterator[Piece]:
 
 
 def _formula(source: str, place: Place) -> Iterator[Piece]:
-    """Our comments may stand inside a display too."""
-    return lex(re.sub(r"<!--(.*?)-->", r"%\1", source), place)
+    """A display may hold our comments, and blank lines."""
+    pieces = lex(re.sub(r"<!--(.*?)-->", r"%\1", source), place)
+    return (piece._replace(kind="space") if piece.kind == "par" else piece for piece in pieces)

@@ -3,10 +3,13 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 
-from boundcalc.documents.formats.pieces import Piece, Stream, spell, spelled
-from boundcalc.documents.items import GAP, ROW, Boundary, Comment, Item, Math, Prose
+from boundcalc.derivation.document import Place
+from boundcalc.documents.formats.pieces import Piece, Stream, lex, spell, spelled
+from boundcalc.documents.items import FILE, GAP, ROW, Boundary, Comment, Item, Math, Prose
 from boundcalc.documents.words import CONNECTIVES
+from boundcalc.errors import LimitError
 
+MAX_FORMULA = 50_000
 _DISPLAYS = re.compile(
     r"(equation|align|flalign|x?alignat|gather|multline|eqnarray|IEEEeqnarray|displaymath|dmath|math|empheq)\*?"
 )
@@ -20,8 +23,10 @@ _AS_WORDS = {
     **dict.fromkeys(("iff", "Leftrightarrow", "Longleftrightarrow", "impliedby", "Leftarrow"), " is equivalent to "),
     "forall": " for all ",
     "exists": " for some ",
+    "because": " because ",
     "therefore": " therefore ",
 }
+_COLON = re.compile(r"(\{:\}|:)(\s|\\!)*$")  # of a := that was put together by hand
 _DEFINING = re.compile(r"def|\\Delta|\\triangle|\\vartriangle")
 _IN_LAW = re.compile(r"(\\(math|text)[a-z]+ ?|\\rm |[{}\s.])*(d|D|L|p|P|law|dist|a\.s|iid|\?|!)[{}\s.]*")
 
@@ -55,7 +60,7 @@ def _is_included(end: Piece, stream: Stream) -> bool:
 def _structure(piece: Piece, stream: Stream) -> Iterator[Item]:
     kind, name, place = piece
     if kind == "comment":
-        yield Comment(name, place)
+        yield _comment(piece)
     elif (
         kind == "par" or (kind == "macro" and name in ("par", "item", "paragraph")) or piece[:2] == ("end", "document")
     ):
@@ -67,20 +72,41 @@ def _structure(piece: Piece, stream: Stream) -> Iterator[Item]:
         yield Boundary("section")
     elif kind == "$":
         display = stream.accept("$", "$", skip_space=False)
-        inside = stream.until(lambda closer: closer.kind == "$" or (closer.kind == "par" and not display))
+        inside = _inside(stream, ("$", "$"))
         if display:
             stream.accept("$", "$", skip_space=False)
         yield _math(inside, Math(display))
     elif kind == "macro" and name in ("[", "("):
-        yield _math(stream.until(_is(("macro", "]" if name == "[" else ")"))), Math(name == "["))
+        yield _math(_inside(stream, ("macro", "]" if name == "[" else ")")), Math(name == "["))
     elif kind == "macro" and name == "ensuremath":
         yield _math(stream.argument(), Math(display=False))
     elif kind == "begin" and _DISPLAYS.fullmatch(name):
         _skip_arguments(name, stream)
         math = Math(display=name != "math", one_statement=name.startswith(("multline", "dmath")))
-        yield _math(stream.until(_is(("end", name))), math)
+        yield _math(_inside(stream, ("end", name)), math)
     elif kind in ("begin", "end") and name not in _NO_SCOPE:
         yield Boundary("begin" if kind == "begin" else "end", name)
+
+
+def _inside(stream: Stream, closer: tuple[str, str]) -> list[Piece]:
+    """The tokens of a formula. One that is never closed ends with its paragraph, as it does for TeX."""
+    found: list[Piece] = []
+    depth = 0
+    while (piece := stream.take()) and not (depth <= 0 and piece[:2] == closer):
+        if piece.kind == "par" and (depth <= 0 or closer[0] != "end"):
+            break
+        if len(found) == MAX_FORMULA:
+            file, line = found[0].place
+            raise LimitError(f"this formula is longer than the limit of {MAX_FORMULA:,} tokens", file=file, line=line)
+        depth += (piece.kind == "{") - (piece.kind == "}")
+        found.append(piece)
+    return found
+
+
+def _comment(piece: Piece) -> Comment:
+    """The formulas in a comment lose their layout as any others do."""
+    inside = [part for part in lex(piece.text, piece.place) if part.kind != "comment"]
+    return Comment(_math(inside, Math(display=False, tex=False)).text.replace(GAP, " "), piece.place)
 
 
 def _is(wanted: tuple[str, str]) -> Callable[[Piece], bool]:
@@ -107,15 +133,22 @@ def _math(pieces: list[Piece], math: Math) -> Math:
         kind, name, place = piece
         depth += (kind == "{") - (kind == "}")
         if kind == "comment":
-            math.comments.append((len(math.text), Comment(name, place)))
-        elif kind in ("begin", "end") and _LAYOUTS.fullmatch(name):
-            math.one_statement |= name == "multlined"
+            math.comments.append((len(math.text), _comment(piece)))
+        elif kind in ("begin", "end") and (_LAYOUTS.fullmatch(name) or _DISPLAYS.fullmatch(name) or name == FILE):
+            math.one_statement |= name.startswith("multline")
             if kind == "begin":
                 _skip_arguments(name, stream)
         elif kind in ("begin", "end"):
             math.write(f"{{\\{name.strip('*')} " if kind == "begin" else "}", place)
         elif kind == "macro":
             _command(piece, stream, math, inner=depth > 0)
+        elif name == "~" and math.tex:
+            _write_space(math, place, inner=depth > 0)
+        elif name == "=" and (colon := _COLON.search(math.text[-8:])):
+            math.text = math.text[: -len(colon[0])] + ":".rjust(len(colon[0]))
+            math.write("=", place)
+        elif name == "!" and math.tex:
+            math.write("! ", place)  # n!= is no sign of inequality
         elif kind != "$":
             math.write(name, place)
     return math
@@ -128,6 +161,10 @@ def _command(piece: Piece, stream: Stream, math: Math, inner: bool) -> None:
         if stream.accept("[", skip_space=False):
             stream.until(_is(("char", "]")))
         math.write(ROW, place)
+    elif name in (" ", ";"):
+        _write_space(math, place, inner)
+    elif name == "not" and stream.accept("="):
+        math.write(r"\ne ", place)
     elif name in ("quad", "qquad"):
         math.write(" " if inner else GAP, place)
     elif name in ("hspace", "vspace", "mspace", "tag"):
@@ -151,6 +188,7 @@ def _command(piece: Piece, stream: Stream, math: Math, inner: bool) -> None:
         inside = stream.argument()
         text = spelled(inside)
         is_name = re.fullmatch(r"[A-Za-z][A-Za-z0-9]*", text) and text.lower() not in CONNECTIVES
+        is_name = is_name or (math.text.rstrip()[-1:] in tuple("+-=/") and re.fullmatch(r"[A-Za-z][A-Za-z -]*", text))
         if name.endswith("intertext"):
             math.write_aside(list(items(inside)), place)
             math.write(ROW, place)
@@ -160,6 +198,12 @@ def _command(piece: Piece, stream: Stream, math: Math, inner: bool) -> None:
             math.write_aside([Prose(" "), *items(inside), Prose(" ")], place)
     else:
         math.write(spell(piece), place)
+
+
+def _write_space(math: Math, place: Place, inner: bool) -> None:
+    """Three spaces in a row are a wide one."""
+    is_wide = not inner and re.search(r"(\\; *){2}$", math.text[-12:])
+    math.write(GAP if is_wide else r"\;", place)
 
 
 def _put_at_end_of_row(pieces: list[Piece], stream: Stream) -> None:
