@@ -27,6 +27,8 @@ def main() -> int:
         times.append(1000 * seconds)
         if outcome not in ("proved", "refuted"):
             print(f"{outcome}: {claim.text} | {'; '.join(claim.assumptions)} | {detail}", flush=True)
+        if (index + 1) % 1000 == 0:
+            print(f"{index + 1} done: {dict(tally)}", file=sys.stderr, flush=True)
     cuts = statistics.quantiles(times, n=20)
     print(", ".join(f"{count} {outcome}" for outcome, count in tally.most_common()))
     print(f"processor time: median {cuts[9]:.1f} ms, 95th percentile {cuts[18]:.0f} ms")

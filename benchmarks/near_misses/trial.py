@@ -7,10 +7,11 @@ from benchmarks.near_misses import oracle
 from benchmarks.near_misses.generator import Claim
 from boundcalc import deadline
 from boundcalc.claims import settle
-from boundcalc.deadline import DEFAULT_SECONDS
 from boundcalc.derivation import Context
 from boundcalc.errors import OutOfTime
 from boundcalc.syntax import parse_formula, parse_relations, plain
+
+SECONDS = 5
 
 
 def trial(claim: Claim, paths: int, repair: bool) -> tuple[str, float, object]:
@@ -18,7 +19,7 @@ def trial(claim: Claim, paths: int, repair: bool) -> tuple[str, float, object]:
     start = time.process_time()
     context = Context(parse_relations(", ".join(claim.assumptions)), frozenset(map(parse_formula, claim.parameters)))
     try:
-        with deadline.limit(DEFAULT_SECONDS):
+        with deadline.limit(SECONDS):
             answer = settle(parse_relations(claim.text), context, repair=repair)
     except OutOfTime:
         return "undecided", time.process_time() - start, "out of time"

@@ -45,9 +45,11 @@ def faults(claims: Sequence[Relation], context: Context) -> Iterator[Fault]:
         if is_order and not is_evidently_positive(side):
             needed.setdefault(Relation(side, ">=", S.Zero), True)
     for condition, is_sign in needed.items():
-        if totals.has_totals(condition) or argue(condition, context):
+        if totals.has_totals(condition) or argue(condition, context, thorough=False):
             continue
         place = refute(condition, context, SEARCH, claims)
+        if not place and argue(condition, context):
+            continue
         if is_sign:
             yield Fault(condition, "negative", place and place.polished())
         elif not (place and _is_undefined((side for side, _ in sides), place)):

@@ -18,7 +18,7 @@ from boundcalc.prover import exact
 from boundcalc.prover.witness import Witness, find
 
 # Rounds of search: before any proof, before that of a large claim, after a quick proof fails, and at the end.
-GLANCE, LOOK, SEARCH, LAST_RESORT = 0, 2, 8, 90
+GLANCE, LOOK, SEARCH, LAST_RESORT = 0, 2, 24, 90
 LARGE_CLAIM = 60  # nodes
 
 
@@ -63,8 +63,8 @@ def refute(claim: Relation, context: Context, rounds: int, others: Sequence[Rela
 def _cases(claim: Relation, context: Context, rounds: int) -> Iterator[totals.Case]:
     with suppress(Undecided):
         yield from totals.cases(claim, context)
-    if rounds > GLANCE:
-        yield from totals.unrolled(claim, context)
+    if rounds > GLANCE and not claim.is_order:
+        yield from totals.unrolled(claim, context, far=rounds == LAST_RESORT)
 
 
 def _refute(
@@ -80,6 +80,10 @@ def _refute(
     for narrowed in _suspects(claim, context, rounds):
         for negation in claim.negations():
             if witness := find([negation], narrowed, rounds=rounds, symbols=symbols, whole=whole):
+                return Refutation(claim, witness)
+            # Where expansion cannot tell, as for 2^floor(log(n)), the prover may show that every path will do.
+            fails_always = rounds == LAST_RESORT and prover.holds(negation, narrowed, quick=True)
+            if fails_always and (witness := find([], narrowed, rounds=SEARCH, symbols=symbols, whole=whole)):
                 return Refutation(claim, witness)
     return None
 

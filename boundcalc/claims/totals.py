@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 from itertools import product
 
 import sympy
-from sympy import Add, Expr, Integer, Integral, S, Sum, Symbol
+from sympy import Expr, Integer, Integral, S, Sum, Symbol
 
 from boundcalc import prover
-from boundcalc.calculus.algebra import outermost, substitute
+from boundcalc.calculus.algebra import add, outermost, substitute
 from boundcalc.calculus.closure import close
 from boundcalc.calculus.exact import enclosures
 from boundcalc.derivation import Context, Op, Regime, Relation, Step
 from boundcalc.prover.witness.problem import bounded_side
 
-UNROLLED_LIMITS = (1, 2, 3, 5, 10)
-MAX_UNROLLED_TERMS = 40
+UNROLLED_LIMITS = (1, 2, 3, 5, 10, 30, 300)
+MAX_UNROLLED_TERMS = 400
 FALSE = Relation(S.One, "<=", S.Zero)
 
 Bounds = tuple[Expr | None, Expr | None]  # from below and from above, where known
@@ -82,10 +82,12 @@ def cases(claim: Relation, context: Context) -> list[Case]:
     return found
 
 
-def unrolled(claim: Relation, context: Context) -> Iterator[Case]:
+def unrolled(claim: Relation, context: Context, far: bool) -> Iterator[Case]:
     """Small values of the limits, with the sums written out. These cases serve only to refute."""
     ends = limits(claim)
-    for values in product(UNROLLED_LIMITS, repeat=len(ends)) if len(ends) <= 2 else ():
+    for values in (
+        product(UNROLLED_LIMITS[: None if far and len(ends) == 1 else 4], repeat=len(ends)) if len(ends) <= 2 else ()
+    ):
         pinned = dict(zip(ends, map(Integer, values), strict=True))
         written = {total: _written_out(total, pinned) for total in _totals(claim)}
         if written and None not in written.values():
@@ -98,7 +100,7 @@ def _written_out(total: Sum | Integral, pinned: dict[Symbol, Integer]) -> Expr |
     low, high = (substitute(end, pinned) for end in ends)
     if not (isinstance(total, Sum) and low.is_Integer and high.is_Integer and 0 <= high - low < MAX_UNROLLED_TERMS):
         return None
-    return Add(*(substitute(body, {index: Integer(j)}) for j in range(low, high + 1)), evaluate=False)
+    return add(*(substitute(body, {index: Integer(j)}) for j in range(low, high + 1)))
 
 
 def _totals(relation: Relation) -> Iterator[Sum | Integral]:
@@ -126,7 +128,7 @@ def _closed(side: Expr, context: Context) -> tuple[Regime, ...]:
 def _by_convergence(side: Expr, context: Context) -> Iterator[StandIn]:
     for regime in _closed(side, context):
         defined = _link(regime.value, "=", regime.value)
-        yield StandIn(defined, (FALSE,) if regime.value is S.Infinity else defined, regime.when, regime.steps)
+        yield StandIn(defined, (FALSE,) if regime.value is S.Infinity else defined, regime.when, tuple(regime.steps))
 
 
 def _by_order(relation: Relation, context: Context) -> Iterator[StandIn]:

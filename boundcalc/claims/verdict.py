@@ -26,6 +26,10 @@ def settle(claims: Sequence[Relation], context: Context, *, witness: bool = True
     Raises InputError if the assumptions contradict each other, or a claim is defined nowhere.
     """
     undecided = Answer(command="prove", status="undecided", claims=tuple(claims), context=context)
+    arguments: dict[Relation, Argument] = {}
+
+    def unproved() -> list[Relation]:
+        return [claim for claim in claims if claim not in arguments]
 
     def refutation(links: Iterable[Relation], rounds: int) -> Answer | None:
         for claim in links if witness else ():
@@ -33,17 +37,19 @@ def settle(claims: Sequence[Relation], context: Context, *, witness: bool = True
                 return _refuted(undecided, claim, found.polished(), repair)
         return None
 
-    if answer := refutation(claims, GLANCE) or refutation(filter(is_large, claims), LOOK):
+    def proof(thorough: bool) -> Answer | None:
+        arguments.update((c, found) for c in unproved() if (found := argue(c, context, thorough=thorough)))
+        return None if unproved() else proved(undecided, [(claim, arguments[claim]) for claim in claims])
+
+    # Proof and refutation take turns, each with more effort than before.
+    answer = refutation(claims, GLANCE) or refutation(filter(is_large, claims), LOOK) or proof(thorough=False)
+    if answer := answer or refutation(unproved(), SEARCH):
         return answer
-    arguments = {claim: argue(claim, context, thorough=False) for claim in claims}
-    if answer := refutation((claim for claim in claims if not arguments[claim]), SEARCH):
-        return answer
-    arguments = {claim: found or argue(claim, context) for claim, found in arguments.items()}
-    if not (unproved := [claim for claim in claims if not arguments[claim]]):
-        return proved(undecided, [(claim, found) for claim, found in arguments.items() if found])
     _require_consistent(context)
-    found_faults = list(faults(unproved, context)) if witness else []
-    return refutation(unproved, LAST_RESORT) or _unsettled(undecided, unproved[0], found_faults, repair)
+    found_faults = list(faults(unproved(), context)) if witness else []
+    is_faulty = any(fault.place for fault in found_faults)
+    answer = None if is_faulty else proof(thorough=True)
+    return answer or refutation(unproved(), LAST_RESORT) or _unsettled(undecided, unproved()[0], found_faults, repair)
 
 
 def _require_consistent(context: Context) -> tuple[Sentence, ...]:

@@ -93,6 +93,8 @@ def floor(x: Scalar) -> Scalar:
         return constants.floor(x)
     if not abs(enclosure(x)) < MAX_FLOOR or not (whole := enclosure(x).floor()).is_exact():
         raise Unknown
+    if not enclosure(x) > whole:  # it may be whole, and then what is added to it matters
+        raise Unknown
     return constants.rational(whole)
 
 

@@ -44,7 +44,8 @@ class Scale:
         return Scale(powers, self.exponent or other.exponent)
 
     def __truediv__(self, other: Scale) -> Scale:
-        return self * other**-ONE
+        inverse: Scale = other**-ONE
+        return self * inverse
 
     def __pow__(self, power: Scalar) -> Scale:
         if not power:

@@ -6,7 +6,7 @@ gap that `<<` needs. Signs, cancellation and coefficients are ignored, so a cand
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 
@@ -25,8 +25,6 @@ _SUBPOLYNOMIAL, _HUGE = _T / 256, _T * _BASE
 _LOGS = [(unit / 2**32, unit / _BASE) for unit in _UNITS]  # the least order on each level, and that of its log
 _GAPS = (_T, _LOG, _LOG / 2, _LOG / 4, _LOGLOG, _LOG / 16, _LOGLOG / 2, _LOG3)  # the plainest first
 
-Row = tuple[Vector, Scalar]
-
 
 @dataclass(frozen=True, eq=False)
 class Order:
@@ -37,6 +35,11 @@ class Order:
     offset: Scalar = ZERO
     symbol: Node | None = None
 
+
+Choice = tuple[Order, bool]  # an order that must be bounded, and whether from above
+Choices = dict[Choice, Order]  # the bound that stands in for each
+Conditions = list[tuple[Order, frozenset[Choice]]]  # each with the choices that it comes from
+Row = tuple[Vector, Scalar, frozenset[Choice]]
 
 _FLAT = Order("sum")
 
@@ -70,13 +73,14 @@ class Relaxation:
         self._programs = programs  # how many may still be solved
 
     def candidates(self, links: Sequence[Link]) -> Iterator[dict[Node, Scale]]:
-        conditions = [condition for link in links for condition in self._conditions(link)]
+        conditions: Conditions = [(condition, frozenset()) for link in links for condition in self._conditions(link)]
         for point, met in self._search(conditions, {}, []):
             digits = {node: _digits(point.symbols[node]) for node in self._variables}
             for gap in _GAPS:
                 units = (*_UNITS[:-1], gap)
                 wide = {node: sum(d * unit for d, unit in zip(own, units, strict=True)) for node, own in digits.items()}
-                if max(map(_Point(wide, gap).__getitem__, met), default=0) <= 0:
+                widened = _Point(wide, gap)
+                if all(widened[condition] <= 0 for condition, _ in met):
                     yield {node: Scale(_digits(value)) for node, value in wide.items()}
                     break
 
@@ -148,32 +152,39 @@ class Relaxation:
         return ONE if number is None or not is_rational(number) else number
 
     def _search(
-        self, conditions: list[Order], choices: Choices, rows: list[Row]
-    ) -> Iterator[tuple[_Point, list[Order]]]:
-        """Add the rows that the last point violates. Where a condition can be met in several ways, try each."""
+        self, conditions: Conditions, choices: Choices, rows: list[Row]
+    ) -> Generator[tuple[_Point, Conditions], None, frozenset[Choice]]:
+        """Add the rows that the last point violates. Where a condition can be met in several ways, try each.
+
+        Returns the choices that are to blame for there being no more points, so that the others are not revisited.
+        """
         while self._programs:
             self._programs -= 1
             simplex = Simplex()  # a fresh one starts from 0, and so moves few variables
-            if simplex.solve([simplex.at_most(vector, bound, None) for vector, bound in rows]) is not None:
-                return
+            if conflict := simplex.solve([simplex.at_most(*row) for row in rows]):
+                return frozenset().union(*(reasons for reasons, _ in conflict))
             point = _Point({node: simplex.value(node) for node in self._variables})
-            violated = [_Tangent(point, choices, condition) for condition in conditions if point[condition] > 0]
+            violated = [_Tangent(point, choices, c, set(reasons)) for c, reasons in conditions if point[c] > 0]
             if not violated:
                 yield point, conditions
-                return
+                break
             if cuts := [tangent.row for tangent in violated if not tangent.open and tangent.row not in rows]:
                 rows = rows + cuts
                 continue
-            if not (undecided := [choice for tangent in violated for choice in tangent.open]):
-                return
-            order, upper = undecided[0]
-            for bound, needs in _ways(order, upper, point):
-                yield from self._search(conditions + needs, {**choices, (order, upper): bound}, rows)
-            return
+            if (choice := next((choice for tangent in violated for choice in tangent.open), None)) is None:
+                break
+            blamed: frozenset[Choice] = frozenset()
+            for bound, needs in _ways(*choice, point):
+                further = [(need, frozenset([choice])) for need in needs]
+                own = yield from self._search(conditions + further, {**choices, choice: bound}, rows)
+                if choice not in own:
+                    return own
+                blamed |= own
+            return blamed - {choice}
+        return frozenset(choices)
 
 
 _STRICT = Order("gap")
-Choices = dict[tuple[Order, bool], Order]  # for an order and a direction, the bound that stands in for it
 
 
 class _Point(dict[Order, Scalar]):
@@ -236,16 +247,17 @@ class _Tangent:
     point: _Point
     choices: Choices
     condition: Order
+    reasons: set[Choice]
     weights: dict[Node, Scalar] = field(default_factory=dict)
     offset: Scalar = ZERO
-    open: list[tuple[Order, bool]] = field(default_factory=list)
+    open: list[Choice] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self._add(self.condition, ONE)
 
     @property
     def row(self) -> Row:
-        return [item for item in self.weights.items() if item[1]], -self.offset
+        return [item for item in self.weights.items() if item[1]], -self.offset, frozenset(self.reasons)
 
     def _add(self, order: Order, weight: Scalar) -> None:
         upper = weight > 0
@@ -259,6 +271,7 @@ class _Tangent:
             pick = max if upper else min
             self._add(pick((part for part, _ in order.parts), key=lambda part: self.point[part]), weight)
         elif (order, upper) in self.choices:
+            self.reasons.add((order, upper))
             self._add(self.choices[order, upper], weight)
         else:
             self.open.append((order, upper))

@@ -39,7 +39,7 @@ def find(
     except Undecided:
         return None
     path = next(filter(None, _attempts(Walk(problem), rounds)), None)
-    return path and Witness(problem, path)
+    return Witness(problem, path) if path else None
 
 
 @lru_cache(maxsize=256)

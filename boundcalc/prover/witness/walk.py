@@ -121,7 +121,9 @@ class Walk:
         level = path.value(other)
         level = level if level.sign * path.value(side).sign >= 0 else -level
         draw, up = self.random.random(), self.random.random() < 0.5
-        if draw < 0.3:
+        if other is _WHOLE:
+            level = self._shifted(monomial(_T), series.ZERO if up else constant(HALF), True)
+        elif draw < 0.3:
             level = self._shifted(level, self._scaled(level, self.random.choice(_LARGE), False), up)
         elif draw < 0.4:
             level = self._shifted(level, ONE, up)
@@ -227,7 +229,10 @@ def _balances(*nodes: Node) -> Iterator[tuple[Node, Node]]:
                 yield from ((a, b) for a, b in zip(node.args, node.args[1:] + node.args[:1], strict=True) if a.symbols)
             elif node.kind in ("log", "exp", "floor") or (node.kind == "Pow" and node.args[1].symbols):
                 yield node.args[0], _ONE
+            if node.kind in ("floor", "ceiling"):
+                yield node.args[0], _WHOLE
             yield from _balances(*node.args)
 
 
 _ONE = Node("Number", value=ONE)
+_WHOLE = Node("Number", value=ONE)  # stands for t, or for t + 1/2, where rounding is decided
