@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import chain
 
 from sympy import Expr, S, Symbol
 
@@ -56,13 +57,13 @@ class Derivation:
             notes.append(("a route ran out of time; a larger --timeout may give a better bound",))
         if gaps := [Regime(when=cell.when) for cell in self._cells if not cell.uppers and not cell.lowers]:
             notes += [("no bound is known where ", *listed(gap.when)) for gap in merge(gaps, self.setting.context)]
-        *others, last = regimes
+        comparisons = LazySteps(self._comparisons)
         return Derived(
             command="derive",
             status="ok",
             title=(self.library.words[self.subject.name].meaning.partition(":")[0] or self.subject.name,),
             subject=self.subject,
-            regimes=(*others, replace(last, steps=LazySteps(lambda: (*last.steps, *self._comparisons())))),
+            regimes=tuple(replace(r, steps=LazySteps(partial(chain, r.steps, comparisons))) for r in regimes),
             notes=tuple(notes),
             glossary=LazySteps(lambda: definitions(self._winners, self.library)),
         )

@@ -37,7 +37,7 @@ class Search:
         conjectures: bool,
         is_thorough: bool,
     ) -> None:
-        """`taken` are the question's symbols, which no rule may use as its own. A thorough search tries every rule."""
+        """`taken` are the question's symbols, which no rule may use as its own. A thorough search goes past facts."""
         self.library, self.setting, self.shared = library, setting, shared
         self._conjectures, self._is_thorough = conjectures, is_thorough
         self._taken = {name.name for name in taken}
@@ -148,7 +148,7 @@ class Search:
         if goal not in self._applications:
             subject, side = goal
             is_quantity = self.library.words.is_quantity(subject)
-            skipped = () if self._is_thorough or self.setting.constants_matter else self.library.skipped_for(subject)
+            skipped = () if self.setting.constants_matter else self.library.skipped_for(subject)
             self._applications[goal] = []
             for statement in self.library.statements_about(subject):
                 if statement.rule.id in skipped or statement.side not in (side, BOTH if is_quantity else side):

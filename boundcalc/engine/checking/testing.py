@@ -75,11 +75,11 @@ def _contradictions(bound: Bound, experiment: Experiment, pairs: list[tuple[Poin
                 yield Finding(rules_of(bound), (claim, f" fails{where}: {truth:.4g} was measured, against {value:.4g}"))
                 return
     elif all(truth > 0 and value > 0 for _, truth, value in pairs):
-        # A hidden constant allows any ratio, but not one that keeps growing. The last points are the largest.
+        # A hidden constant allows any ratio, but not one that has passed 1 and keeps growing.
         (before, *earlier), (after, *later) = pairs[-_MIN_POINTS], pairs[-1]
         size = max(before, key=lambda name: abs(log(after[name] / before[name])))
         drift = log(later[0] / later[1] / (earlier[0] / earlier[1])) / abs(log(after[size] / before[size]))
-        if bound.side * drift > _MAX_DRIFT:
+        if bound.side * drift > _MAX_DRIFT and bound.side * (later[0] - later[1]) > 0:
             yield Finding(
                 rules_of(bound), (claim, f" fails: the measured exponent of {size} is off by {abs(drift):.2f}")
             )

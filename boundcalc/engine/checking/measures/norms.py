@@ -11,6 +11,7 @@ Array = NDArray[np.float64]
 
 _PAIRS = 200
 _NEAR = 1e-3
+_RESOLUTION = 1e-10  # floating point still sees a change of this size in a norm
 
 
 def conjugate(p: float) -> float:
@@ -50,7 +51,7 @@ def two_point(kind: type[Vectors], p: float, r: float, extreme: Callable[[Iterat
     pairs += [
         (space.of_first_two(0, 0), space.of_first_two(1, 0)),
         (space.of_first_two(1, 1), space.of_first_two(_NEAR, -_NEAR)),
-        (space.of_first_two(1, 0), space.of_first_two(0, _NEAR**2)),
+        (space.of_first_two(1, 0), space.of_first_two(0, _RESOLUTION ** (1 / r))),
     ]
     size = space.norm
     return extreme(((size(f + g) ** r + size(f - g) ** r) / 2 - size(f) ** r) / size(g) ** r for f, g in pairs)
