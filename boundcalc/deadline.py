@@ -44,7 +44,11 @@ def limit(seconds: float) -> Iterator[None]:
         _watch(min(outer, time.monotonic() + seconds))
         yield
     finally:
-        _watch(outer)
+        try:
+            _watch(outer)
+        except OutOfTime:  # an interruption that was already on its way
+            _watch(outer)
+            raise
 
 
 def _watch(end: float) -> None:

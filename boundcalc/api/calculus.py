@@ -15,9 +15,13 @@ _INF, _SUP, _DUDLEY = map(Function, ("inf", "sup", "dudley"))
 
 
 def read(formula: Formula, **options: Unpack[Options]) -> Result[Answer]:
-    """The formula as it is understood, unchanged in value."""
+    """A formula or a relation as it is understood, unchanged in value."""
 
     def work(question: Question) -> Answer:
+        if isinstance(formula, str) and question.read(formula).relations:
+            question.reading = links = question.relations(formula)
+            question.context_for(*links, n_grows=False)
+            return Answer(command="read", status="ok", claims=links)
         value = question.formula(formula)
         question.context_for(value, n_grows=False)
         return Answer(command="read", status="ok", regimes=(Regime(value=value, value_is_exact=True),))

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 @question
 @click.argument("formula")
 def read(formula: str, **options: Unpack[Options]) -> Result[Answer]:
-    """Show how a formula in plain text, LaTeX or Unicode is understood.
+    """Show how a formula or a relation in plain text, LaTeX or Unicode is understood.
 
     \b
     Examples:

@@ -51,7 +51,12 @@ class QuestionCommand(click.Command):
     """A command whose callback returns a Result. The terminal, `batch` and `report` all ask through it."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        return super().parse_args(ctx, args if ctx.resilient_parsing else self._formulas_last(args))
+        try:
+            return super().parse_args(ctx, args if ctx.resilient_parsing else self._formulas_last(args))
+        except click.UsageError as error:
+            if "extra argument" not in error.message:
+                raise
+            raise click.UsageError(f"{error.message}. Put each formula in single quotes.", ctx) from error
 
     def result(self, ctx: click.Context) -> Result[Answer]:
         """Ask the question. Shared options that were not given are left to the library's defaults."""

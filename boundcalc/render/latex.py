@@ -22,8 +22,8 @@ _DEEPEST_LIST = 3  # LaTeX nests few lists, and each narrows the line
 
 @singledispatch
 def as_latex(answer: Answer, explain: bool = False) -> str:
-    if answer.command == "read" and answer.regimes:
-        return latex(answer.regimes[0].value)
+    if answer.command == "read" and answer.status == "ok":
+        return r", \quad ".join(map(latex, phrases.formulas(answer) or phrases.as_typed(answer.claims)))
     return "\n\n".join(filter(None, (statement(answer), remarks(answer), argument(answer) if explain else "")))
 
 

@@ -32,9 +32,9 @@ def parameters(answer: Answer) -> list[Symbol]:
 
 def bounds(answer: Answer, regime: Regime) -> list[tuple[Op, Expr]]:
     """How the subject compares with each formula of a regime: the upper bound first."""
-    if answer.command not in _ONE_SIDED or regime.value == regime.lower:
-        exact = regime.value_is_exact and (regime.lower is None or regime.lower_is_exact)
-        return [("=" if exact else "~~", regime.value)] if regime.value is not None else []
+    is_tight = (regime.value, regime.value_is_exact) == (regime.lower, regime.lower_is_exact)
+    if answer.command not in _ONE_SIDED or is_tight:
+        return [("=" if regime.value_is_exact else "~~", regime.value)] if regime.value is not None else []
     sides: list[tuple[Op, Expr]] = [
         ("<=" if regime.value_is_exact else "<~", regime.value),
         (">=" if regime.lower_is_exact else ">~", regime.lower),
@@ -66,7 +66,7 @@ def remarks(answer: Answer, regime: Regime) -> list[Phrase]:
     reached = listed(Relation(symbol, "~~", value) for symbol, value in regime.at.items())
     shared = shared_hypotheses(answer)
     own = [text for text in regime.hypotheses if text not in shared]
-    return [*[("at ", *reached)] * bool(reached), *regime.notes, *[(f"given: {'; '.join(own)}",)] * bool(own)]
+    return [*[("reached at ", *reached)] * bool(reached), *regime.notes, *[(f"given: {'; '.join(own)}",)] * bool(own)]
 
 
 def afterword(answer: Answer) -> Iterator[Phrase]:
@@ -74,10 +74,10 @@ def afterword(answer: Answer) -> Iterator[Phrase]:
     if answer.repair:
         yield "The claim holds if also ", *conditions(answer.repair, " and "), "."
     for regime in answer.regimes:
-        said = [piece for remark in remarks(answer, regime) for piece in ("; ", *bare(remark))][1:]
-        if said:
-            where = ("If ", *conditions(regime.when, " and "), ": ") if regime.when else ("Note: ",)
-            yield *where, *said, "."
+        said = remarks(answer, regime)
+        if said and regime.when:
+            yield "Case ", *conditions(regime.when, " and "), "."
+        yield from map(_as_sentence, said)
     yield from answer.notes
 
 
@@ -145,6 +145,8 @@ def citation_key(citation: Citation) -> str:
     return re.sub(r"[^A-Za-z0-9:-]", "-", citation.key)
 
 
-def bare(phrase: Phrase) -> Phrase:
-    """Without its full stop."""
-    return (*phrase[:-1], phrase[-1].rstrip(".")) if phrase and isinstance(phrase[-1], str) else phrase
+def _as_sentence(phrase: Phrase) -> Phrase:
+    """With a capital and a full stop."""
+    first, *rest = phrase
+    parts = (first[:1].upper() + first[1:] if isinstance(first, str) else first, *rest)
+    return parts if isinstance(parts[-1], str) and parts[-1].endswith(".") else (*parts, ".")

@@ -62,8 +62,10 @@ def _headline(answer: Answer) -> str:
 
 
 def _table(answer: Answer) -> Iterator[str]:
-    if answer.command == "read" and answer.regimes:
-        yield style(plain(answer.regimes[0].value), bold=True)
+    if answer.command == "read":
+        yield from (
+            style(plain(read), bold=True) for read in phrases.formulas(answer) or phrases.as_typed(answer.claims)
+        )
         return
     labels = [sentence(phrases.conditions(regime.when)) for regime in answer.regimes]
     width = max((len(label) + 4 for label in labels if 0 < len(label) <= _WIDEST_COLUMN), default=4 * any(labels))

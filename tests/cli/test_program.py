@@ -49,6 +49,7 @@ def test_exit_codes(args, code, status):
         (["simplify", "factorial(10^12)"], "too large"),
         (["simplify", "n", "-a", "d > 2", "-a", "d < 1"], "contradictory"),
         (["simplify", "n", "--rules", "missing"], "does not exist"),
+        (["simplify", "a", "+", "b"], "single quotes"),
         (["simplfy", "n"], "Did you mean 'simplify'"),
         (["solve", "1 < x < 2", "--for", "x"], "one relation"),
         (["optimize", "x", "--over", "y"], "does not occur"),
@@ -76,6 +77,11 @@ def test_the_caret_stands_under_the_place():
 def test_a_formula_may_start_with_a_minus_sign(formula):
     assert run("read", formula, "-a", "-x < -1").stdout.splitlines()[0] == formula
     assert run("report", "simplify", f"{formula} + 1 - ({formula})").exit_code == 0
+
+
+def test_a_relation_can_be_read():
+    assert run("read", r"a \lesssim b \le c").stdout.splitlines()[0] == "a <~ b <= c"
+    assert run("read", "a <~ b <= c", "--latex").stdout == "a \\lesssim b \\le c\n"
 
 
 def test_colour_is_for_terminals_and_can_be_refused():
