@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import boundcalc
+from boundcalc.cli.completion import catalogue_names
 from boundcalc.cli.frame import question
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ def _list(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
 
 
 @question
-@click.argument("quantity")
+@click.argument("quantity", shell_complete=catalogue_names)
 @click.option("--claim", metavar="RATE", help="Test this rate, not the derived one. It may start with >~, ~~, <= or =.")
 @click.option("--along", multiple=True, metavar="NAME=VALUE", help="The path of another symbol, such as 'd = 4*n'.")
 @click.option("--sizes", metavar="SIZES", help="100,1000,10000, or LOW:HIGH, or LOW:HIGH:COUNT.")

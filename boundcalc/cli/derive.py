@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Unpack
 import click
 
 import boundcalc
+from boundcalc.cli.completion import catalogue_names
 from boundcalc.cli.frame import question
 
 if TYPE_CHECKING:
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 
 @question
-@click.argument("quantity")
+@click.argument("quantity", shell_complete=catalogue_names)
 @click.option("--at", multiple=True, metavar="NAME=VALUE,...", help="Evaluate the bounds at these values.")
 @click.option("--target", metavar="LEVEL", help="Find the sample size at which the upper bound falls to this level.")
 @click.option("--versus", metavar="OTHER", help="Compare with another quantity, or with another object in its place.")

@@ -44,7 +44,7 @@ def test_exit_codes(args, code, status):
         (["read", ""], "empty"),
         (["read", "sqrt(n"], "never closed"),
         (["prove", "n"], "expected a relation"),
-        (["simplify", "1/(n-n)"], "divides by zero"),
+        (["simplify", "1/(n-n)"], "n - n != 0"),
         (["simplify", "9^9^9^9"], "too large"),
         (["simplify", "factorial(10^12)"], "too large"),
         (["simplify", "n", "-a", "d > 2", "-a", "d < 1"], "contradictory"),
@@ -105,7 +105,7 @@ def test_help_loads_no_heavy_library():
 
 
 @pytest.mark.parametrize(
-    ("line", "offered"), [("boundcalc sim", "simplify"), ("boundcalc derive risk(least_s", "risk(least_squares(")]
+    ("line", "offered"), [("boundcalc sim", "simplify"), ("boundcalc derive risk(least_squares(lipsc", "risk(least_squares(lipschitz(")]
 )
 def test_completion(line, offered):
     words = {"COMP_WORDS": line, "COMP_CWORD": str(line.count(" ")), "_BOUNDCALC_COMPLETE": "bash_complete"}
