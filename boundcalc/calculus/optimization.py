@@ -26,7 +26,7 @@ from boundcalc.calculus.balancing.writing import written
 from boundcalc.calculus.exponentials import Rescaling
 from boundcalc.calculus.layout import tidy
 from boundcalc.calculus.narration import eliminations, in_turn, point
-from boundcalc.calculus.ranges import Range, in_every_regime, put, strict, without_totals
+from boundcalc.calculus.ranges import Range, domain, in_every_regime, put, strict, without_totals
 from boundcalc.calculus.regimes import Split, at_most
 from boundcalc.calculus.simplification import shortest
 from boundcalc.calculus.stationary import turning_point
@@ -48,12 +48,13 @@ def optimize(formula: Expr, over: Sequence[Symbol], context: Context, maximum: b
         objective = without_totals(formula, over, regime)
         objective = with_signs_shown(objective, over, regime)
         if symbols(objective).isdisjoint(over):
-            yield Regime(value=shortest(objective, Range(tuple(over), regime).outer), notes=(("at any point",),))
+            steps = (Step(("Here the formula is ", tidy(objective), ", whatever the choice.")),)
+            yield Regime(value=shortest(objective, Range(tuple(over), regime).outer), steps=steps)
         else:
             problem = _Problem(objective, Range(tuple(over), regime), maximum)
             yield problem.solved(with_constants=not formula.has(sympy.Sum, sympy.Integral))
 
-    return in_every_regime(compute, context, formula)
+    return in_every_regime(compute, context, domain(formula))
 
 
 @dataclass(frozen=True)

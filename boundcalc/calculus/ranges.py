@@ -7,7 +7,7 @@ from functools import cached_property
 from sympy import Expr, Integral, Max, Min, S, Sum, Symbol
 
 from boundcalc.calculus.algebra import add, collected, extremum, factors, substitute, subtract, symbols
-from boundcalc.calculus.balancing.envelopes import Envelope, image, leaves, over
+from boundcalc.calculus.balancing.envelopes import Envelope, image, leaves, over, reciprocal
 from boundcalc.calculus.balancing.evidence import is_known
 from boundcalc.calculus.balancing.monomials import Monomial, gate
 from boundcalc.calculus.balancing.reading import Reader, signed_parts, with_signs_shown
@@ -38,11 +38,15 @@ def put(relation: Relation, values: Mapping[Expr, Expr]) -> Relation:
     return relation.map(lambda side: substitute(side, values))
 
 
+def domain(*formulas: Expr) -> list[Relation]:
+    return [condition.map(collected) for formula in formulas for condition in conditions(formula, assumed=True)]
+
+
 def in_every_regime(
-    compute: Callable[[Context], Iterable[Regime]], context: Context, *formulas: Expr
+    compute: Callable[[Context], Iterable[Regime]], context: Context, needed: Iterable[Relation]
 ) -> tuple[Regime, ...]:
-    """The merged results wherever the formulas are defined. A failure names the regime that it happened in."""
-    defined = context.assuming(*(c.map(collected) for f in formulas for c in conditions(f, assumed=True)))
+    """The merged results wherever the question is defined. A failure names the regime that it happened in."""
+    defined = context.assuming(*needed)
     if defined != context and contradictory(defined):
         raise InputError("under these assumptions the formula is defined nowhere")
 
@@ -54,7 +58,9 @@ def in_every_regime(
                 raise Undecided(f"where {' and '.join(map(plain, when))}, {failure}") from None
             raise
 
-    return merge(by_regime(located, defined), defined)
+    if not (regimes := by_regime(located, defined)):
+        raise Undecided("no case meets the assumptions")
+    return merge(regimes, defined)
 
 
 def sides(relation: Relation, unknowns: Collection[Symbol], context: Context) -> tuple[Expr, Expr]:
@@ -176,9 +182,10 @@ class Range:
                 continue
             if any(self._is_only_logs(leaf) for leaf in leaves(ratio)):
                 continue
-            for way, side in ((1, ">"), (-1, "<")):
-                if side not in constraint.op:
-                    yield image(ratio, lambda monomial, way=way: gate(monomial**way), falling=way < 0)
+            if ">" not in constraint.op:
+                yield image(ratio, gate)
+            if "<" not in constraint.op:
+                yield image(reciprocal(ratio), gate)
 
     def _is_only_logs(self, monomial: Monomial) -> bool:
         return bool(monomial.shapes("growth")) or any(

@@ -17,12 +17,11 @@ from boundcalc.calculus.balancing.writing import written
 from boundcalc.calculus.guesses import is_difference
 from boundcalc.calculus.layout import tidy
 from boundcalc.calculus.narration import chaining, dudley_integral, fresh, in_turn
-from boundcalc.calculus.ranges import in_every_regime
+from boundcalc.calculus.ranges import domain, in_every_regime
 from boundcalc.calculus.simplification import shortest
 from boundcalc.calculus.solving import solve
 from boundcalc.derivation import Context, LazySteps, Regime, Relation, Step
 from boundcalc.errors import InputError, Undecided
-from boundcalc.kernel.domain import conditions
 from boundcalc.syntax import substitute
 from boundcalc.syntax.nodes import node
 
@@ -76,8 +75,7 @@ def _for_entropy(
         raise InputError("eps and n are positive reals here, and cannot be declared otherwise")
     if EPS in context.parameters:
         raise InputError("eps is the argument of the entropy, and cannot be a parameter")
-    given = (*context.assumptions, *conditions(entropy, assumed=True))
-    context = replace(context, assumptions=tuple(dict.fromkeys(r for r in given if EPS not in r.symbols)))
+    context = replace(context, assumptions=tuple(r for r in context.assumptions if EPS not in r.symbols))
     faults: list[InputError] = []
 
     def guarded(regime: Context) -> Iterator[Regime]:
@@ -88,7 +86,7 @@ def _for_entropy(
             faults.append(fault)
             yield Regime(notes=((fault.message,),))
 
-    regimes = in_every_regime(guarded, context)
+    regimes = in_every_regime(guarded, context, (c for c in domain(entropy, radius) if EPS not in c.symbols))
     if all(regime.value is None for regime in regimes):
         raise faults[0]
     return regimes

@@ -24,7 +24,7 @@ from boundcalc.calculus.guesses import is_difference
 from boundcalc.calculus.isolation import isolate
 from boundcalc.calculus.layout import tidy
 from boundcalc.calculus.narration import in_turn, joined
-from boundcalc.calculus.ranges import Range, in_every_regime, put, sides, without_totals
+from boundcalc.calculus.ranges import Range, domain, in_every_regime, put, sides, without_totals
 from boundcalc.calculus.regimes import decide
 from boundcalc.calculus.simplification import shortest
 from boundcalc.derivation import Context, Op, Regime, Relation, Sentence, Step
@@ -47,7 +47,7 @@ def solve(relation: Relation, unknown: Symbol, context: Context) -> tuple[Regime
         blurred = any(side.has(sympy.Sum, sympy.Integral) for side in (relation.left, relation.right))
         yield _Question(closed, unknown, regime, blurred).solved()
 
-    return in_every_regime(compute, context, relation.left, relation.right)
+    return in_every_regime(compute, context, domain(relation.left, relation.right))
 
 
 @dataclass(frozen=True)
@@ -207,7 +207,8 @@ class _Question:
                 else []
             )
             return Regime(value=thresholds[-1], notes=tuple(notes), steps=steps, extra={"thresholds": list(thresholds)})
-        above, below = (">>", "<<") if self.relation.op == "<<" else (">~", "<~")
+        above: Op = ">>" if self.relation.op == "<<" else ">~"
+        below: Op = "<<" if self.relation.op == "<<" else "<~"
         spans = [
             [Relation(x, op, end) for op, end in ((above, low), (below, high)) if end is not None]
             for (low, high), is_true in zip(pairwise([None, *thresholds, None]), truths, strict=True)

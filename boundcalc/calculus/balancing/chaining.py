@@ -11,7 +11,7 @@ from sympy import Symbol
 
 from boundcalc.calculus.balancing.envelopes import Envelope, image, largest, leaves, smallest, times
 from boundcalc.calculus.balancing.evidence import is_known
-from boundcalc.calculus.balancing.monomials import UNIT, Monomial, direction, root, scalar_sign, soft_log, tamed
+from boundcalc.calculus.balancing.monomials import UNIT, Monomial, Shape, direction, root, scalar_sign, soft_log, tamed
 from boundcalc.derivation import Context, Relation
 from boundcalc.errors import Undecided
 from boundcalc.kernel.scalars import HALF, ONE
@@ -83,16 +83,20 @@ class Integrand:
                 result *= self._at(factor, start if direction(factor, EPS, context) < 0 else stop) ** k
             return result
         (argument, k), *others = logs
-        is_large = direction(argument, EPS, context) < 0 and is_known(
-            Relation(argument.formula, ">~", UNIT.formula), context
-        )
-        if others or len(self.level) > 1 or not is_large:
+        if others or len(self.level) > 1 or direction(argument, EPS, context) >= 0:
             raise Undecided("the entropy is eps^(-2) over logarithms whose integral is not known")
-        share = length / self._at(soft_log(argument, context), stop)
-        area = self._at(level * soft_log(argument, context), stop)
-        match scalar_sign(k + ONE, context):
-            case 1:
-                return self._at(level, start) * length
-            case 0:
-                return times(area, smallest([share, soft_log(share, context)]))
-        return times(area, smallest([share, UNIT]))
+        logarithm = Monomial.of(Shape("log", argument))
+        share = length / self._at(logarithm, stop)
+        area = self._at(level * logarithm, stop)
+        by_sign_of_growth: dict[int, Envelope] = {
+            1: self._at(level, start) * length,
+            0: times(area, smallest([share, soft_log(share, context)])),
+            -1: times(area, smallest([share, UNIT])),
+        }
+        inner = by_sign_of_growth[scalar_sign(k + ONE, context)]
+        if is_known(Relation(argument.formula, ">~", UNIT.formula), context):
+            return inner
+        # Beyond the place where the logarithm comes down to 1, the height stays.
+        beyond = stop / root(argument, EPS, context)
+        height = level / logarithm**k
+        return largest([inner, times(height, smallest([beyond, soft_log(beyond, context), length]))])

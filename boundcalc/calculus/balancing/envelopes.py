@@ -89,9 +89,7 @@ def over(a: Envelope, b: Envelope) -> Envelope:
 
 
 def raised(envelope: Envelope, exponent: Scalar, context: Context) -> Envelope:
-    if isinstance(envelope, Monomial):
-        return envelope**exponent
-    way = scalar_sign(exponent, context)
+    way = 1 if isinstance(envelope, Monomial) else scalar_sign(exponent, context)
     return image(envelope, lambda monomial: monomial**exponent, falling=way < 0) if way else UNIT
 
 

@@ -41,9 +41,10 @@ def small_where(envelope: Envelope, x: Symbol, context: Context, up_to_constants
             return HalfLine(root(monomial, x, context), direction(monomial, x, context) < 0)
         flat = monomial.formula
         if monomial.has(x):
-            for op in ("<~", ">~"):
-                if is_known(Relation(flat, op, S.One), context):
-                    return op == "<~"
+            if is_known(Relation(flat, "<~", S.One), context):
+                return True
+            if is_known(Relation(flat, ">~", S.One), context):
+                return False
             return HalfLine(_far_root(monomial, x, context), direction(monomial, x, context) < 0)
         return monomial == UNIT or decide(Relation(flat, "<~" if up_to_constants else "<=", S.One), context)
 

@@ -229,4 +229,5 @@ def root(monomial: Monomial, x: Symbol, context: Context) -> Monomial:
     rest = monomial / Monomial([(x, degree)])
     for factor in logs:
         rest *= factor.at(x, root(monomial / factor, x, context), context) / factor
-    return rest ** (-ONE / degree)
+    found: Monomial = rest ** (-ONE / degree)
+    return found

@@ -148,7 +148,7 @@ class Reader:
         if exponent:
             known = self._is_known(exponent)
             parts.append(Monomial.of(algebra.divide(formula, tame)) if known else self._exponential(exponent))
-        return reduce(times, parts, UNIT)
+        return reduce(times, parts) if parts else UNIT
 
     def _is_known(self, formula: Expr) -> bool:
         return self.unknowns.isdisjoint(symbols(formula))
