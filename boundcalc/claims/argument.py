@@ -45,6 +45,7 @@ class Argument:
 
 def _closing(relation: Relation, context: Context) -> Iterator[Duty]:
     for case in totals.cases(relation, context):
+        yield from (Duty(needed, case.to_prove, when=case.claim.when) for needed in totals.outer_conditions(relation))
         for stronger in case.claim.stronger or (totals.FALSE,):
             yield Duty(stronger, case.to_prove, case.claim.steps, case.claim.when)
 

@@ -124,39 +124,38 @@ def _factor_signs(claim: Relation) -> list[Relation]:
     exponents = {base: [own.get(base, S.Zero) for own in powers] for base in bases}
     common = algebra.from_factors((b, min(ks)) for b, ks in exponents.items() if all(k.is_Rational for k in ks))
     terms = tuple(algebra.divide(term, common) for term in terms)
+    if not all(_is_plain(base) and k.is_Rational for term in terms for base, k in algebra.factors(term)):
+        return []
     below = [algebra.negate(term) for term in terms if algebra.coefficient(term)[0] < 0]
     above = [term for term in terms if algebra.coefficient(term)[0] > 0]
     return [_oriented(Relation(algebra.add(*below), claim.op, algebra.add(*above)))] if below and above else []
 
 
-def simple_conditions(
-    symbols: Sequence[Symbol], parameters: frozenset[Symbol], about_orders: bool
-) -> Iterator[Relation]:
+def simple_conditions(failed: Relation, symbols: Sequence[Symbol], parameters: frozenset[Symbol]) -> Iterator[Relation]:
     """Comparisons of a symbol with a number or with another symbol, the weaker ones first."""
     pairs = list(permutations(symbols, 2)) if len(symbols) <= MAX_PAIRED_SYMBOLS else []
     pairs = [(x, y) for x, y in pairs if (x in parameters) == (y in parameters)]
-    moving = [x for x in symbols if about_orders and x not in parameters]
+    moving = [x for x in symbols if failed.is_order and x not in parameters]
     moving_pairs = [(x, y) for x, y in pairs if x in moving]
+    written = sorted({abs(number) for side in (failed.left, failed.right) for number in side.atoms(Rational) if number})
     yield from (Relation(x, ">=", S.Zero) for x in symbols if not x.is_nonnegative)
-    thresholds = [Relation(x, op, bound) for op, bound in _THRESHOLDS for x in symbols]
-    yield from (condition for condition in thresholds if condition.left not in moving)
+    yield from (c for x in symbols if x not in moving for c in _thresholds(x, written[:MAX_PIECES] * (x in parameters)))
     yield from (_oriented(Relation(x, "<~", y)) for x, y in moving_pairs)
     yield from (Relation(x, "<=", y) for x, y in pairs)
     yield from (Relation(x, "<", y) for x, y in pairs if x not in moving)
     yield from (Relation(y, ">=", algebra.multiply(S(2), x)) for x, y in pairs)
     yield from (Relation(x, "<~", algebra.power(y, S.Half)) for x, y in moving_pairs)
-    yield from (Relation(x, op, S.One) for x in moving for op in _BOUNDED)
-    yield from (condition for condition in thresholds if condition.left in moving)
+    yield from (bound for x in moving for bound in (Relation(x, "<~", S.One), Relation(x, ">~", S.One)))
+    yield from (condition for x in moving for condition in _thresholds(x, []))
     yield from (Relation(x, "<=", algebra.power(y, S.NegativeOne)) for x, y in pairs)
     yield from (Relation(x, "~~", y) for x, y in moving_pairs)
 
 
-_BOUNDED: tuple[Op, ...] = ("<~", ">~")
-_THRESHOLDS: tuple[tuple[Op, Expr], ...] = (
-    (">=", S.One),
-    ("<=", S.One),
-    (">", S.One),
-    ("<", S.One),
-    (">=", S(2)),
-    ("<=", S.Half),
-)
+def _thresholds(x: Symbol, further: Sequence[Expr]) -> Iterator[Relation]:
+    numbers = sorted({S.Half, S.One, S(2), *further})
+    sides: tuple[tuple[Op, Op, list[Expr]], ...] = ((">=", ">", numbers), ("<=", "<", numbers[::-1]))
+    for weak, strict, bounds in sides:
+        for bound in bounds:
+            yield Relation(x, weak, bound)
+            if bound == 1:
+                yield Relation(x, strict, bound)

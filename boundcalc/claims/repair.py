@@ -120,7 +120,7 @@ class _Search:
             given = partial[0]
         mentioned = frozenset().union(*(claim.symbols for claim in self._claims))
         symbols = [symbol for symbol in refutation.witness.problem.symbols if symbol in mentioned]
-        simple = guesses.simple_conditions(symbols, self._context.parameters, refutation.failed.is_order)
+        simple = guesses.simple_conditions(refutation.failed, symbols, self._context.parameters)
         return next(([repair] for repair in self._proved((guess,) for guess in simple)), [])
 
     def _proved(self, options: Iterable[Repair]) -> Iterator[Repair]:

@@ -12,6 +12,7 @@ from boundcalc.calculus.algebra import add, outermost, substitute
 from boundcalc.calculus.closure import close
 from boundcalc.calculus.exact import enclosures
 from boundcalc.derivation import Context, Op, Regime, Relation, Step
+from boundcalc.kernel.domain import conditions
 from boundcalc.prover.witness.problem import bounded_side
 
 UNROLLED_LIMITS = (1, 2, 3, 5, 10, 30, 300)
@@ -63,6 +64,11 @@ def _ends(*relations: Relation) -> list[Expr]:
     return list(dict.fromkeys(end for total in sums for end in total.limits[-1][1:]))
 
 
+def outer_conditions(claim: Relation) -> list[Relation]:
+    """What the claim needs outside its sums and integrals in order to be defined. A closed form may not show it."""
+    return [needed for side in (claim.left, claim.right) for needed in conditions(side) if not has_totals(needed)]
+
+
 def cases(claim: Relation, context: Context) -> list[Case]:
     """Regimes that cover the context."""
     if not has_totals(claim, *context.assumptions):
@@ -77,7 +83,7 @@ def cases(claim: Relation, context: Context) -> list[Case]:
         to_prove = here.assuming(*(r for part in assumed for r in part.weaker or ()))
         to_refute = here.assuming(*(r for part in assumed for r in part.stronger or ()))
         known = all(part.stronger is not None for part in assumed)
-        to_refute = to_refute.assuming(*(() if claim.is_order else _whole_limits(claim)))
+        to_refute = to_refute.assuming(*(() if claim.is_order else _whole_limits(claim)), *outer_conditions(claim))
         found.append(Case(replace(own, when=when, steps=steps), to_prove, to_refute if known else None))
     return found
 

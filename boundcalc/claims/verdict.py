@@ -17,7 +17,7 @@ from boundcalc.errors import InputError, OutOfTime, Undecided
 from boundcalc.prover.asymptotics.path import Graph
 from boundcalc.prover.witness import find, is_met
 
-SECONDS_FOR_REPAIR = 1.0  # and at most half of the time left, so that it cannot cost the verdict
+SECONDS_FOR_REPAIR = 3.0  # and at most half of the time left, so that it cannot cost the verdict
 
 
 def settle(claims: Sequence[Relation], context: Context, *, witness: bool = True, repair: bool = True) -> Answer:

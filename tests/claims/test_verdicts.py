@@ -45,6 +45,7 @@ def test_no_repair_contradicts_the_assumptions_or_repeats_the_claim(claim, assum
         ("n^(-2/(2 + w)) ~~ n^(-1/2)", [["w = 2"]]),
         ("sum(j^(-w), j, 1, n) <~ 1", [["w > 1"]]),
         ("sum(j^(-w), j, 1, oo) < oo", [["w > 1"]]),
+        ("log(1 + x) >= x - w*x^2", [["w >= 1/2"]]),
         ("(1 + x)^w >= 1 + w*x", [["w >= 1"]]),
     ],
 )
@@ -113,6 +114,12 @@ def test_without_witnesses_nothing_is_refuted():
 def test_the_limit_of_a_sum_is_whole_in_a_witness():
     assert ask("sum(1, j, 1, n/2) >= 1", "n >= 1")["status"] != "refuted"
     assert ask("sum(1/j, j, 1, n) <= log(n) + 3/5", "n >= 1")["witness"] == {"n": "1"}
+
+
+def test_closing_a_sum_does_not_hide_a_zero_denominator():
+    answer = ask("sum(1/j, j, 1, n)*(x - 1)/(x - 1) <~ log(n)")
+    assert answer["status"] == "undecided"
+    assert "x - 1 != 0" in answer["message"]
 
 
 def test_sums_in_assumptions():
