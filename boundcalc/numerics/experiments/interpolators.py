@@ -68,7 +68,7 @@ def _min_norm(quantity: str, measure: Measure, has_signal: bool, path: str) -> E
         partial(_on_designs, measure),
         f"the interpolator of least norm on an isotropic Gaussian design; the truth is {truth}",
         geometric(4, 400) if path == "4*n" else geometric(3, 300),
-        {"p": ("5/4", "3/2", "1", "2", "7/4"), "d": (path, *_WIDE)},
+        {"p": ("3/2", "5/4", "1", "2", "7/4"), "d": (path, *_WIDE)},
         ("1 <= p <= 2", "d >= n + 12"),  # nearer to n, rare huge errors hide the rate
         _MEMORY,
         implicit={"sigma": ("1/4",)} if has_signal else {},
