@@ -40,9 +40,10 @@ def ellipsoid_width(g: ArrayLike, radius: float, eigenvalues: ArrayLike) -> Solu
     gauges = np.column_stack([np.ones_like(steep), steep])
 
     def shrunk(part: Array, t: Array) -> Array:
-        denominator = np.multiply.outer(t, steep)
+        denominator: Array = np.multiply.outer(t, steep)
         denominator += 1
-        return np.asarray(np.divide(part, denominator, out=denominator))
+        np.divide(part, denominator, out=denominator)
+        return denominator
 
     def residual(t: Array, live: Indices) -> Array:
         sizes = np.concatenate(
