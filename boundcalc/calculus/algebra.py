@@ -214,7 +214,8 @@ def expand(formula: Expr) -> Expr:
     """Multiply out the sums among the factors of each term, unless that gives too many terms."""
     result = []
     for term in terms(formula):
-        choices, count = [], 1
+        choices: list[tuple[Expr, ...]] = []
+        count = 1
         for base, k in factors(term):
             repeats = int(k) if base.is_Add and k.is_Integer and 0 < k < _MAX_EXPANDED_TERMS else 0
             choices += [terms(expand(base))] * repeats if repeats else [(_raised(base, k),)]

@@ -1,6 +1,7 @@
 """The conditions of regimes: their plainest form, and the union of two."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from sympy import Expr, S, log
 
@@ -45,7 +46,10 @@ def plainest(relation: Relation, context: Context) -> Relation:
 
 def needed(when: When, context: Context) -> When:
     """Without the conditions that follow from the others."""
-    kept = list(dict.fromkeys(when))
+    pinned = {(c.left, c.right) for c in when if c.op == "<=" and replace(c, op=">=") in when}
+    kept = list(
+        dict.fromkeys(replace(c, op="=") if (c.left, c.right) in pinned and c.op in ("<=", ">=") else c for c in when)
+    )
     for condition in tuple(kept):
         others = [other for other in kept if other != condition]
         if condition in context.assumptions or proves(condition, context.assuming(*others)):

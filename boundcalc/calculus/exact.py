@@ -21,22 +21,17 @@ from boundcalc.calculus.algebra import (
     nodes,
     power,
     subtract,
-    symbols,
     terms,
 )
+from boundcalc.calculus.behaviour import end_value, is_defined, limit, trend, value_at
 from boundcalc.calculus.breaks import find_break, place
 from boundcalc.calculus.classical import classical
-from boundcalc.calculus.crosscheck import proves
-from boundcalc.calculus.guesses import with_logs_joined
 from boundcalc.calculus.layout import tidy
 from boundcalc.calculus.primitives import antiderivative, partial_sum, powers_and_exponent
 from boundcalc.calculus.regimes import Split, by_regime
 from boundcalc.calculus.span import Irregular, Span, is_open, span_of, with_whole_limits
 from boundcalc.calculus.totals import Totals
 from boundcalc.derivation import Context, Op, Regime, Relation, Step
-from boundcalc.errors import InputError, Undecided
-from boundcalc.kernel.domain import conditions
-from boundcalc.prover import holds
 
 _MAX_WRITTEN_OUT = 200
 
@@ -65,7 +60,7 @@ def enclosures(total: Sum | Integral, context: Context) -> tuple[Enclosure, ...]
         yield Regime(value=found.upper, lower=found.lower, steps=found.steps)
 
     regimes = by_regime(compute, with_whole_limits(total, context))
-    return tuple(Enclosure(r.lower, r.value, r.steps, r.when) for r in regimes)
+    return tuple(Enclosure(r.lower, r.value, tuple(r.steps), r.when) for r in regimes)
 
 
 def _divergent(total: Sum | Integral, context: Context) -> Enclosure:
@@ -90,7 +85,7 @@ def enclose(f: Expr, span: Span) -> Enclosure:
     fixed, moving = span.separate(f)
     if moving.has(Sum, Integral):
         return _nested(f, span)
-    if not (_is_defined(moving, span)):
+    if not is_defined(moving, span):
         return Enclosure()
     methods = (_written_out, _classical, _closed, _even, _in_pieces, _by_integral, _termwise, _by_shape)
     for method in methods:
@@ -124,51 +119,6 @@ def _added(parts: list[Enclosure]) -> Enclosure:
     return Enclosure(lower, upper, tuple(step for part in parts for step in part.steps))
 
 
-def _is_true(relation: Relation, context: Context) -> bool:
-    from boundcalc.prover.exact import certify  # slow to load, and rarely needed
-
-    return certify(relation, context) is not None
-
-
-def _is_defined(f: Expr, span: Span) -> bool:
-    """An integrand may be singular at the ends of its range."""
-    context = span.inside
-    if not span.discrete:
-        ends = (Relation(span.x, ">", span.low), Relation(span.x, "<", span.high))
-        context = span.context.assuming(*(end for end in ends if not end.right.is_infinite))
-    return all(holds(condition, context) for condition in conditions(f))
-
-
-def _limit(primitive: Expr, end: Expr, span: Span) -> Expr:
-    """The value at an end. At an open one, every term with x must tend to 0 or to a value that it takes there."""
-    if not (end.is_infinite or (end is S.Zero and span.x.is_positive)):
-        return _value_at(primitive, end, span)
-    x = sympy.Symbol(span.x.name, positive=True)
-    exact = tuple(r for r in span.context.assumptions if not r.is_order)
-    others = frozenset().union(symbols(primitive), *(r.symbols for r in exact)) - {span.x}
-    near = Context((*exact, Relation(x, "<<" if end is S.Zero else ">>", S.One)), others)
-    result = []
-    for term in terms(with_logs_joined(expand(primitive))):
-        moving = span.at(span.separate(term)[1], negate(x) if end is S.NegativeInfinity else x)
-        if not span.varies(term):
-            result.append(term)
-        elif not proves(Relation(sympy.Abs(moving, evaluate=False), "<<", S.One), near):
-            if end is not S.Zero:
-                raise Irregular
-            result.append(_value_at(term, end, span))
-    return add(*result)
-
-
-def _value_at(formula: Expr, point: Expr, span: Span) -> Expr:
-    try:
-        value = span.at(formula, point)
-    except InputError:
-        raise Irregular from None
-    if not all(holds(condition, span.context) for condition in conditions(value)):
-        raise Irregular
-    return value
-
-
 # Closed forms
 
 
@@ -190,12 +140,12 @@ def _closed(f: Expr, span: Span) -> Enclosure:
         if span.low.is_infinite:
             raise Irregular
         partial, offset = partial_sum(f, span)
-        value = add(_limit(partial, span.high, span), offset)
+        value = add(limit(partial, span.high, span), offset)
         value = min((value, expand(value)), key=nodes)
         says: tuple[str | Expr, ...] = ("The partial sums have a closed form:",)
     else:
         primitive = antiderivative(f, span)
-        value = subtract(_limit(primitive, span.high, span), _limit(primitive, span.low, span))
+        value = subtract(limit(primitive, span.high, span), limit(primitive, span.low, span))
         says = ("An antiderivative is ", tidy(primitive), ", so")
     return _shown(f, span, value, value, *says)
 
@@ -241,41 +191,13 @@ def _nested(f: Expr, span: Span) -> Enclosure:
 # Bounds
 
 
-def _trend(f: Expr, span: Span) -> int:
-    """1 if it is proved not to decrease on the range, and -1 if not to increase."""
-    if f.func in (Min, Max):
-        trends = {_trend(part, span) for part in f.args if span.varies(part)}
-        if len(trends) != 1:
-            raise Irregular
-        return trends.pop()
-    if f.is_Pow and not span.varies(f.exp) and not f.base.is_Symbol and span.is_nonnegative(f.base):
-        for way, op in ((1, ">="), (-1, "<=")):
-            if span.outside(f.exp, op, S.Zero):  # type: ignore[arg-type]
-                return way * _trend(f.base, span)
-    try:
-        slope = derivative(f, span.x)
-    except Undecided:
-        raise Irregular from None
-    for prove in (proves, _is_true):
-        for way in (-1, 1):
-            if prove(Relation(multiply(sympy.Integer(way), slope), ">=", S.Zero), span.inside):
-                return way
-    raise Irregular
-
-
-def _end_value(f: Expr, end: Expr, span: Span) -> Expr | None:
-    with suppress(Irregular):
-        return _limit(f, end, span)
-    return None
-
-
 def _by_integral(f: Expr, span: Span) -> Enclosure:
     """A monotone sum exceeds its integral by at least its smallest term and at most its largest."""
     if not span.discrete or span.low.is_infinite:
         raise Irregular
-    way = _trend(f, span)
+    way = trend(f, span)
     integral = _added([enclose(f, replace(span, discrete=False))])
-    least, most = (_end_value(f, end, span) for end in (span.low, span.high)[::way])
+    least, most = (end_value(f, end, span) for end in (span.low, span.high)[::way])
     if span.high is S.Infinity and least is None and way < 0 and span.is_nonnegative(f):
         least = S.Zero
     found = _added([integral, Enclosure(least, most)])
@@ -291,7 +213,7 @@ def _by_shape(f: Expr, span: Span) -> Enclosure:
         return _exponential_tail(f, span)
     lower = upper = None
     with suppress(Irregular):
-        ends = [_end_value(f, end, span) for end in (span.low, span.high)[:: _trend(f, span)]]
+        ends = [end_value(f, end, span) for end in (span.low, span.high)[:: trend(f, span)]]
         lower, upper = (None if end is None else multiply(span.length, end) for end in ends)
     if f.is_Pow and f.exp.is_Rational and 0 < f.exp < 1 and (inner := enclose(f.base, span).upper) is not None:
         upper = multiply(power(span.length, 1 - f.exp), power(inner, f.exp))
@@ -302,7 +224,7 @@ def _by_shape(f: Expr, span: Span) -> Enclosure:
 
 
 def _exponential_tail(f: Expr, span: Span) -> Enclosure:
-    """For exp(-H) with H = c*x^q and q >= 1: f/H' is above the tail, and f*H'/(H'^2 + H'') below it if q = 2."""
+    """For exp(-H) with H = c*x^q and q >= 1: f/H' is above the tail, and for q = 2 Birnbaum's bound is below it."""
     g, h = powers_and_exponent(f, span)
     found = span.monomial(size := negate(h))
     if span.varies(g) or not found or is_open(span.low) or not span.x.is_positive:
@@ -314,11 +236,11 @@ def _exponential_tail(f: Expr, span: Span) -> Enclosure:
     ):
         raise Irregular
     slope = derivative(size, span.x)
-    upper = _value_at(divide(f, slope), span.low, span)
+    upper = value_at(divide(f, slope), span.low, span)
     if whole := classical(f, span.between(S.Zero, S.Infinity)):  # H(a + y) >= H(a) + H(y)
         upper = extremum(Min, upper, multiply(whole[1], span.at(exp(h), span.low)))
-    bend = add(power(slope, sympy.Integer(2)), derivative(slope, span.x))
-    lower = _value_at(divide(multiply(f, slope), bend), span.low, span) if found[1] == 2 else S.Zero
+    root = power(add(multiply(slope, slope), multiply(sympy.Integer(4), derivative(slope, span.x))), S.Half)
+    lower = value_at(divide(add(f, f), add(slope, root)), span.low, span) if found[1] == 2 else S.Zero
     return _shown(f, span, lower, upper, "By the bounds on Mills' ratio,")
 
 

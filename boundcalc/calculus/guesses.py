@@ -44,11 +44,12 @@ def cost(formula: Expr, parameters: frozenset[sympy.Symbol]) -> tuple[int, int, 
     if formula.is_Atom or symbols(formula) <= parameters:
         return int(formula.is_Symbol and formula not in parameters), 0, nodes(formula)
     mentions, differences, size = map(sum, zip(*(cost(part, parameters) for part in formula.args), strict=True))
+    opaque = formula.func in _OPAQUE or (formula.is_Pow and not symbols(formula.exp) <= parameters)
     hidden = formula.func is sympy.log and formula.has(*_COUNTS)  # log(binomial(d, k)) does not show its order
     return (
         mentions + 2 * hidden,
         differences + (formula.is_Add and is_difference(formula)),
-        size + (3 if formula.func in _OPAQUE else 1),
+        size + (3 if opaque else 1),
     )
 
 
@@ -140,7 +141,7 @@ def for_product(formula: Expr, context: Context) -> Iterator[Expr]:
             )
             yield expand(formula)
     for base, k in found:  # a product of logs under one root
-        if base.is_Mul:
+        if base.is_Mul or base.is_Pow:
             yield multiply(divide(formula, power(base, k)), spread(base, k))
 
 

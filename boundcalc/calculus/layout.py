@@ -83,8 +83,9 @@ def _under_root(k: Expr, given: list[Factor]) -> tuple[Expr, list[Factor]]:
     """The factors whose exponents are small whole multiples of k, with the power that they share."""
     if k.is_Integer:
         return k, []
+    largest = 1 if k.is_Rational else _MAX_INNER_POWER
     ratios = {factor: exponent(divide(factor[1], k)) for factor in given if not factor[1].is_Integer}
-    group = [factor for factor, ratio in ratios.items() if ratio.is_Integer and abs(ratio) <= _MAX_INNER_POWER]
+    group = [factor for factor, ratio in ratios.items() if ratio.is_Integer and abs(ratio) <= largest]
     backwards = _is_negative(k) or any(term.is_Rational and term < 0 for term in terms(k))
     upside_down = backwards and any(ratios[factor] < 0 for factor in group)
     return negate(k) if upside_down else k, group

@@ -92,13 +92,13 @@ def _steps(first: Regime, second: Regime, kept: Regime) -> tuple[Step, ...]:
         shared += 1
     cases = []
     for regime in (first, second):
-        steps = regime.steps[shared:]
+        steps = tuple(regime.steps)[shared:]
         if regime.value is not None and kept.value is not None and regime.value != kept.value:
             steps += (Step(("Here the two formulas agree.",), (Relation(regime.value, "~~", kept.value),)),)
         if steps:
             cases.append(as_case(regime.when, steps))
-    return (*first.steps[:shared], *cases)
+    return (*tuple(first.steps)[:shared], *cases)
 
 
-def as_case(when: conditions.When, steps: tuple[Step, ...]) -> Step:
-    return Step(("Suppose that ", *[part for c in when for part in (" and ", c)][1:], "."), substeps=steps)
+def as_case(when: conditions.When, steps: Iterable[Step]) -> Step:
+    return Step(("Suppose that ", *[part for c in when for part in (" and ", c)][1:], "."), substeps=tuple(steps))

@@ -61,7 +61,9 @@ def _is_reliable(value: arb) -> bool:
 def _ball(formula: Expr, point: Point) -> arb:
     if (value := point.get(formula)) is not None:
         return value
-    if operation := _OPERATIONS.get(type(formula)):
+    if formula.func is sympy.log and formula.args[0].is_Add and formula.args[0].args[0] is sympy.S.One:
+        value = sum((_ball(term, point) for term in formula.args[0].args[1:]), arb(0)).log1p()
+    elif operation := _OPERATIONS.get(type(formula)):
         value = operation(*[_ball(argument, point) for argument in formula.args])
     elif isinstance(formula, Rational):
         return arb(formula.p) / formula.q

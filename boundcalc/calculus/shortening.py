@@ -5,13 +5,11 @@ such a place is replaced on its own, by the shortest guess that the prover shows
 """
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from itertools import islice
+from dataclasses import replace
 
 import sympy
 from sympy import Add, Expr, Max, Min, S
 
-from boundcalc import deadline
 from boundcalc.calculus import guesses
 from boundcalc.calculus.algebra import (
     add,
@@ -30,32 +28,31 @@ from boundcalc.calculus.algebra import (
     symbols,
     terms,
 )
-from boundcalc.calculus.crosscheck import plausible
+from boundcalc.calculus.certifying import Certifier
+from boundcalc.calculus.crosscheck import proves
 from boundcalc.calculus.layout import tidy
 from boundcalc.calculus.regimes import Split, sign
 from boundcalc.calculus.taylor import Expansion
-from boundcalc.derivation import Context, Op, Relation, Sentence, Step
-from boundcalc.errors import InputError
+from boundcalc.derivation import Context, Op, Relation
 from boundcalc.kernel.domain import is_evidently_positive
 from boundcalc.prover import cases, holds
 
-_MAX_DEPTH = 4  # guesses about guesses
+_PARTNERS: tuple[Op, ...] = ("~~", "<~")
 
 
-class Shortener:
+class Shortener(Certifier):
     """Shortens formulas in one context. If `splits`, it asks for regimes where the parameters decide the result."""
 
     def __init__(self, context: Context, *, splits: bool = False, depth: int = 0) -> None:
-        self.context = context
-        self.steps: list[Step] = []
+        super().__init__(context, depth=depth)
         self._splits = splits
-        self._depth = depth
-        self._symbols: frozenset[sympy.Symbol] = frozenset()
-        self._known: dict[Expr, Expr] = {}
-        self._unrecorded: set[Expr] = set()
+        self.unproved: dict[Expr, Expr] = {}  # differences whose leading term was found but not proved
 
     def shortest(self, formula: Expr) -> Expr:
         """For a formula without sums or integrals."""
+        for part in sympy.preorder_traversal(formula):
+            if part.is_Symbol:
+                self._rank.setdefault(part, len(self._rank))
         formula = collected(formula)
         self._symbols |= symbols(formula)
         if formula.is_Add and not self._is_positive(formula) and self._seems(formula, "<=", S.Zero):
@@ -67,19 +64,6 @@ class Shortener:
         result = self._shorten(formula)
         return self._best(result, guesses.by_assumptions(result, self.context), "By the assumptions,", raw=True)
 
-    def _shorten(self, formula: Expr) -> Expr:
-        if formula not in self._known:
-            deadline.check()
-            self._known[formula] = formula  # a guess may lead back to it
-            result = self._known[formula] = self._shorter(formula)
-            self._known[result] = result
-            if self._depth and result != formula:
-                self._unrecorded.add(formula)
-        elif formula in self._unrecorded and not self._depth:
-            self._unrecorded.remove(formula)
-            self._record(formula, self._known[formula], ("Up to constants,",))
-        return self._known[formula]
-
     def _shorter(self, formula: Expr) -> Expr:
         if symbols(formula) <= self.context.parameters:
             return self._constant(formula)
@@ -90,57 +74,8 @@ class Shortener:
         if formula.is_Mul or formula.is_Pow or formula.func is sympy.exp:
             return self._product(formula)
         if formula.func is sympy.log:
-            return self._best(formula, self._for_log(formula), "Within the logarithm only the order matters:")
+            return self._logarithm(formula)
         return self._best(formula, [S.One, *guesses.for_function(formula, self.context)], "Up to constants,", raw=True)
-
-    # Guessing and certifying
-
-    def _seems(self, left: Expr, op: Op, right: Expr) -> bool:
-        return plausible(Relation(left, op, right), self.context, self._symbols)
-
-    def _is_positive(self, formula: Expr) -> bool:
-        return is_evidently_positive(formula) or self._seems(formula, ">=", S.Zero)
-
-    def _certified(self, old: Expr, new: Expr, *says: str | Expr) -> bool:
-        proved = holds(Relation(old, "~~", new), self.context, quick=self._depth > 1)
-        if proved:
-            self._record(old, new, says)
-        return proved
-
-    def _record(self, old: Expr, new: Expr, says: Sentence) -> None:
-        if not self._depth:
-            self.steps.append(Step(says, (Relation(tidy(old), "~~", tidy(new)),)))
-
-    def _cost(self, formula: Expr) -> tuple[int, ...]:
-        return guesses.cost(formula, self.context.parameters)
-
-    def _best(self, formula: Expr, candidates: Iterable[Expr], reason: str, *, raw: bool = False) -> Expr:
-        """The shortest candidate that is proved to have the same order, or the formula itself.
-
-        `raw` candidates may be longer than the formula until they are shortened in turn.
-        """
-        found: list[Expr] = []
-        with suppress(InputError):  # a guess may divide by zero
-            found.extend(candidate for candidate in candidates if candidate != formula)
-        found = list(dict.fromkeys(found))
-        if raw:
-            found = [self._explore(c) for c in found if self._seems(formula, "~~", c)]
-        for candidate in sorted(found, key=self._cost):
-            if self._cost(candidate) >= self._cost(formula):
-                break
-            if self._seems(formula, "~~", candidate) and self._certified(formula, candidate, reason):
-                return self._shorten(candidate)
-        return formula
-
-    def _explore(self, guess: Expr) -> Expr:
-        """Shorten a guess without recording the steps."""
-        if self._depth >= _MAX_DEPTH:
-            return guess
-        self._depth += 1
-        try:
-            return self._shorten(guess)
-        finally:
-            self._depth -= 1
 
     # Constants and products
 
@@ -200,12 +135,10 @@ class Shortener:
     def _comparison(self, formula: Expr) -> Expr:
         if formula.is_Add and not all(map(self._is_positive, terms(formula))):
             return self._difference(formula)
-        if (pruned := self._pruned(formula)) != formula:
-            return self._shorten(pruned)
-        changed = rebuild(formula, map(self._shorten, formula.args))
-        if changed != formula:
-            signed = formula.is_Add and not is_evidently_positive(formula)
-            if not signed or all(self._is_proved_positive(term) for term in terms(formula)):
+        # A proof about plain parts is easy, so compound ones are shortened before they are compared.
+        plain = not any(part.has(Add, Min, Max) for part in formula.args)
+        for attempt in (self._pruned, self._partwise)[:: 1 if plain else -1]:
+            if (changed := attempt(formula)) != formula:
                 return self._shorten(changed)
         if self._splits:
             self._split_on_parameters(formula)
@@ -218,13 +151,23 @@ class Shortener:
             ]
         return self._best(formula, [S.One, *regrouped], "Collecting terms,", raw=True)
 
+    def _partwise(self, formula: Expr, parts: Iterable[Expr] | None = None) -> Expr:
+        """With each part shortened. That keeps its sign, so the short form is the one to prove positive."""
+        shorter = [self._shorten(part) for part in parts or formula.args]
+        result = rebuild(formula, shorter)
+        return (
+            result
+            if result == formula or not formula.is_Add or all(map(self._is_proved_positive, shorter))
+            else formula
+        )
+
     def _is_proved_positive(self, formula: Expr) -> bool:
         return is_evidently_positive(formula) or holds(Relation(formula, ">=", S.Zero), self.context)
 
     def _pruned(self, formula: Expr) -> Expr:
         """Without the parts that do not affect the order. One proof for all of them is tried first."""
         for trusting in (True, False):
-            kept = sorted(formula.args, key=self._cost, reverse=True)
+            kept = sorted(formula.args, key=self._preference, reverse=True)
             for part in tuple(kept):
                 rest = [other for other in kept if other != part]
                 if rest and self._seems(formula, "~~", shorter := rebuild(formula, rest)):
@@ -251,6 +194,13 @@ class Shortener:
         joined = guesses.with_logs_joined(formula)
         if not joined.is_Add:
             return self._shorten(joined)
+        groups = self._cancelling_groups(formula)
+        if (
+            len(groups) > 1
+            and all(map(self._is_positive, groups))
+            and (new := self._partwise(formula, groups)) != formula
+        ):
+            return self._shorten(new)
         if (result := self._by_series(formula, "Expand, and keep the leading terms that do not cancel:")) != formula:
             return result
         if (pruned := self._pruned(formula)) != formula:
@@ -268,31 +218,86 @@ class Shortener:
         self._record(formula, result, ("Collecting terms,",))
         return self._shorten(result)
 
+    def _cancelling_groups(self, formula: Expr) -> list[Expr]:
+        """The terms, with each negative one joined to a positive one that seems to have its order, or else to be larger."""
+        groups = {term: [term] for term in terms(formula) if self._is_positive(term)}
+        for term in terms(formula):
+            if term not in groups:
+                partner = next((p for op in _PARTNERS for p in groups if self._seems(negate(term), op, p)), None)
+                if partner is None:
+                    return [formula]
+                groups[partner].append(term)
+        return [add(*group) for group in groups.values()]
+
     # Series and logs
 
     def _by_series(self, formula: Expr, reason: str) -> Expr:
         expansion = Expansion(self.context, self._symbols)
-        for guess in expansion.leading_terms(formula):
-            if self._seems(formula, "~~", guess):
-                formula = self._best(formula, [self._explore(guess)], reason)
-                break
-        if (comparison := expansion.open_comparison) and not self._depth and guesses.is_difference(formula):
-            # The leading term on each side of the comparison: 1 - exp(-x) is x, then 1.
-            sides = (comparison, Relation(comparison.right, "<~", comparison.left))
-            found = [Shortener(self.context.assuming(side), depth=1).shortest(formula) for side in sides]
-            return self._best(formula, [extremum(Min, *found), add(*found)], reason, raw=True)
+        guess = next((g for g in expansion.leading_terms(formula) if self._seems(formula, "~~", g)), None)
+        if guess is not None:
+            guess = self._explore(guess)
+            if (result := self._best(formula, [guess], reason)) != formula:
+                return result
+            if self._cost(guess) < self._cost(formula) and self._cancels(formula):
+                self.unproved[formula] = guess
+        if (
+            expansion.open_comparison
+            and not self._depth
+            and (formula.func is sympy.log or guesses.is_difference(formula))
+        ):
+            return self._across(formula, expansion.open_comparison)
         return formula
+
+    def _cancels(self, formula: Expr) -> bool:
+        """Whether it is a difference that seems to be smaller than its terms."""
+        return formula.is_Add and not all(self._seems(t, "<~", formula) for t in terms(formula) if self._is_positive(t))
+
+    def _across(self, formula: Expr, comparison: Relation) -> Expr:
+        """One formula from the orders on both sides of a comparison: 1 - exp(-x) is x, then 1, so min(x, 1)."""
+        sides = [self.context.assuming(side) for side in (replace(comparison, op="<="), replace(comparison, op=">="))]
+        found = [Shortener(side, depth=1).shortest(formula) for side in sides]
+        if any(self._cost(order) >= self._cost(formula) for order in found):
+            return formula
+        for joined in map(self._explore, (extremum(Min, *found), add(*found))):
+            claims = [Relation(order, "~~", joined) for order in found]
+            if self._cost(joined) < self._cost(formula) and all(map(proves, claims, sides)):
+                says = (
+                    "Where ",
+                    replace(comparison, op="<=").map(tidy),
+                    " it has order ",
+                    tidy(found[0]),
+                    ", and elsewhere ",
+                    tidy(found[1]),
+                    ":",
+                )
+                self._record(formula, joined, says)
+                return joined
+        return formula
+
+    def _logarithm(self, formula: Expr) -> Expr:
+        argument = formula.args[0]
+        excess = subtract(argument, S.One)
+        if self._seems(argument, "~~", S.One) and not self._seems(formula, "~~", S.One):
+            shorter = self._explore(excess)
+            if self._cost(shorter) < self._cost(formula) and holds(Relation(argument, "~~", S.One), self.context):
+                self._record(formula, excess, ("The argument has order one, so",))
+                return self._shorten(excess)
+        if S.One in terms(argument) and self._is_positive(excess):  # log(1 + v) keeps the order of v >= 0
+            shorter = self._shorten(excess)
+            if shorter != excess and self._is_proved_positive(shorter):
+                return self._shorten(log(add(S.One, shorter)))
+        result = self._best(formula, self._for_log(formula), "Within the logarithm only the order matters:")
+        return self._by_series(formula, "By expanding it,") if result == formula and self._has_exp(argument) else result
+
+    def _has_exp(self, formula: Expr) -> bool:
+        return any(self._grows_fast(term) for term in terms(expand(formula)))
 
     def _for_log(self, formula: Expr) -> Iterator[Expr]:
         argument = formula.args[0]
         yield S.One
-        if self._seems(argument, "~~", S.One):
-            yield self._explore(subtract(argument, S.One))
-            yield from map(self._explore, islice(Expansion(self.context, self._symbols).leading_terms(formula), 2))
         if argument.is_Add and any(term.is_Rational for term in terms(argument)):
             yield log(add(S.One, self._explore(add(*(term for term in terms(argument) if not term.is_Rational)))))
         for inside in dict.fromkeys((argument, self._explore(argument))):
             for guess in guesses.for_log(inside, self.context):
-                yield (
-                    guess if guess.func is sympy.log or not self._seems(formula, "~~", guess) else self._explore(guess)
-                )
+                is_final = guess.func is sympy.log or not self._seems(formula, "~~", guess)
+                yield guess if is_final else self._explore(guess)

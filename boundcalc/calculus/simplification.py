@@ -27,6 +27,11 @@ def simplify(formula: Expr, context: Context) -> tuple[Regime, ...]:
             return
         shortener = Shortener(regime, splits=True)
         value = shortener.shortest(closed)
+        for difference, guess in shortener.unproved.items():
+            if value.has(difference):
+                raise Undecided(
+                    f"{plain(tidy(difference))} seems to have order {plain(tidy(guess))}, but no proof was found"
+                )
         crosscheck(formula, value, regime)
         says = "Constant factors do not count, and nothing else can be dropped:"
         steps += shortener.steps or [Step((says,), (Relation(tidy(closed), "~~", tidy(value)),))] * (not steps)
@@ -59,7 +64,7 @@ def _as_one(regimes: tuple[Regime, ...], context: Context) -> tuple[Regime, ...]
 
 def _closed(formula: Expr, context: Context) -> tuple[Expr, list[Step]]:
     if not formula.has(Sum, Integral):
-        return collected(formula), []
+        return formula, []
     from boundcalc.calculus.closure import Closure  # most questions never load it
 
     closure = Closure(context)

@@ -8,7 +8,7 @@ from itertools import chain, count
 
 from sympy import Expr, Integral, S, Sum, Symbol, Tuple
 
-from boundcalc.calculus.algebra import add, factors, from_factors, outermost, substitute, subtract, symbols
+from boundcalc.calculus.algebra import Factor, add, factors, from_factors, outermost, substitute, subtract, symbols
 from boundcalc.calculus.crosscheck import proves
 from boundcalc.calculus.layout import tidy
 from boundcalc.calculus.regimes import at_most, decide
@@ -70,7 +70,8 @@ class Span:
 
     def separate(self, formula: Expr) -> tuple[Expr, Expr]:
         """The factors without `x`, and those with it."""
-        fixed, moving = [], []
+        fixed: list[Factor] = []
+        moving: list[Factor] = []
         for base, k in factors(formula):
             (moving if self.varies(base) or self.varies(k) else fixed).append((base, k))
         return from_factors(fixed), from_factors(moving)

@@ -20,7 +20,7 @@ _DEGREES = (1, 2, 3, 5)
 
 
 class Expansion:
-    """Each power, log and exponential is expanded about the largest term of its argument, as sampled paths rank them."""
+    """Each power, log and exponential is expanded about the largest term of its argument, as the paths show it."""
 
     def __init__(self, context: Context, symbols: frozenset[Symbol]) -> None:
         self._context, self._symbols = context, symbols

@@ -182,7 +182,8 @@ class Theorems:
             end,
             ", where the mass lies.",
         )
-        width = extremum(Min, width, subtract(span.high, span.low))
+        narrow = span.discrete and span.context.is_constant(width)
+        width = S.Zero if narrow else extremum(Min, width, subtract(span.high, span.low))
         height = span.at(multiply(shape.regular, exp(shape.exponent)), end)
         return multiply(height, add(S.One, width) if span.discrete else width)
 

@@ -10,6 +10,7 @@ from sympy import Add, Expr, Max, Min, S
 from boundcalc import deadline
 from boundcalc.calculus.algebra import (
     add,
+    coefficient,
     derivative,
     divide,
     extremum,
@@ -51,12 +52,12 @@ class Totals:
         low, high = span.low, span.high
         if not span.varies(f):
             return scaled(f, span.length, span)
-        if low is not S.NegativeInfinity and (low is S.Zero or at_most(S.Zero, low, span.context)):
+        if low is not S.NegativeInfinity and (low is S.Zero or decide(Relation(low, ">=", S.Zero), span.context)):
             return self._moved(f, span, S.Zero, 1)
         if high is not S.Infinity and at_most(high, S.Zero, span.context):
             return self._moved(f, span, S.Zero, -1)
-        centre = next(special_points(f, span), S.Zero) if not span.discrete and (-low).is_infinite else S.Zero
-        centre = centre if high is S.Infinity else S.Zero
+        whole_line = (low, high) == (S.NegativeInfinity, S.Infinity) and not span.discrete
+        centre = next(special_points(f, span), S.Zero) if whole_line else S.Zero
         left = span.between(low, add(centre, S.NegativeOne) if span.discrete else centre)
         return _sum([self._moved(f, left, centre, -1), self._moved(f, span.between(centre, high), centre, 1)], span)
 
@@ -159,7 +160,7 @@ class Totals:
             raise Irregular
         side = place(point, span)
         if not side:
-            if span.discrete and not _is_whole(subtract(point, span.low)):
+            if span.discrete and not _is_whole(subtract(point, span.low), span):
                 raise Irregular
             below = span.between(span.low, add(point, S.NegativeOne) if span.discrete else point)
             if span.discrete and not decide(Relation(below.low, "<=", below.high), span.context):
@@ -207,9 +208,11 @@ def _vanishes(f: Expr, span: Span) -> bool:
     return any(span.at(base, span.low) == 0 for base, _ in factors(f))
 
 
-def _is_whole(formula: Expr) -> bool:
-    """The limits of a sum are whole numbers, so whole multiples of its symbols are taken to be."""
-    return all(term.as_coeff_Mul()[0].is_Integer and term.as_coeff_Mul()[1].is_Atom for term in terms(formula))
+def _is_whole(formula: Expr, span: Span) -> bool:
+    """Symbols are whole if they are declared so, or are a limit of the sum but for a whole number."""
+    ends = {subtract(end, end.as_coeff_Add()[0]) for end in (span.low, span.high) if end.as_coeff_Add()[0].is_Integer}
+    parts = map(coefficient, terms(formula))
+    return all(weight.is_Integer and (rest.is_Atom and rest.is_integer or rest in ends) for weight, rest in parts)
 
 
 def _leaves(f: Expr) -> Iterator[Expr]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from flint import arb, ctx
 from sympy import Expr, Symbol
@@ -13,7 +13,7 @@ from sympy import Expr, Symbol
 from boundcalc.calculus.numeric import Point, evaluate
 from boundcalc.derivation import Op
 
-Quantity = Expr | Callable[[Point], arb]
+Quantity: TypeAlias = Expr | Callable[[Point], arb]
 Ladder = tuple[tuple[int, int], ...]  # values of log(t), each with its bits of precision
 
 # The far ladder shows even loglog factors. The near one serves exponentials and cancellation.

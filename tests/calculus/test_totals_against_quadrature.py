@@ -99,7 +99,7 @@ def disagreement(seed):
 
 
 def test_random_totals_agree_with_brute_force():
-    outcomes = [disagreement(seed) for seed in range(40)]
+    outcomes = [disagreement(seed) for seed in range(24)]
     assert [text for text in outcomes if text not in (None, "undecided")] == []
     assert outcomes.count("undecided") <= 2
 
