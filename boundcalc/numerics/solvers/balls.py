@@ -49,7 +49,7 @@ def ellipsoid_width(g: ArrayLike, radius: float, eigenvalues: ArrayLike) -> Solu
         sizes = np.concatenate(
             [np.square(shrunk(noise[live[part]], t[part])) @ gauges for part in blocks if part.start < len(live)]
         )
-        return np.log(sizes[:, 0] / sizes[:, 1])
+        return np.asarray(np.log(sizes[:, 0] / sizes[:, 1]))
 
     blocks = in_blocks(noise, 16384)
     t = crossing(residual, np.ones(len(noise)), 2e-7)
