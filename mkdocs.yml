@@ -17,6 +17,14 @@ nav:
       - rates.md
       - simplify.md
       - rules.md
+  - Worked sources:
+      - sources/index.md
+      - sources/chaining.md
+      - sources/empirical-processes.md
+      - sources/low-norm.md
+      - sources/minimum-norm.md
+      - sources/ridgeless.md
+      - sources/slips.md
   - Proofs:
       - prove.md
       - exact.md

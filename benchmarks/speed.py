@@ -151,17 +151,18 @@ def lines(size: int, _: Path) -> list[list[str]]:
 
 def growth(make: Callable[[int, Path], list[list[str]]], size: int, folder: Path) -> Row:
     """Each size runs in a fresh process, after a tiny question of the same kind that loads the code."""
+    what, target = f"{size} to {10 * size} {make.__name__}", "linear time" + ", flat memory" * (make is lines)
     measured = []
     for count in (size, 10 * size):
         warm_up = make(3, folder)
         peak, answers = batch(warm_up + make(count, folder))
         if failed := [answer for answer in answers if answer["status"] not in ("ok", "proved")]:
-            sys.exit(f"{make.__name__}: {failed[0]}")
+            return what, target, f"{failed[0]['status']} at {count}: {failed[0].get('message')}", False
         measured.append((sum(answer["seconds"] for answer in answers[len(warm_up) :]), peak))
     (short, small), (long, large) = measured
     text = f"{long / short:.1f}x the time ({long:.2f} s), {large / small:.2f}x the memory ({large:.0f} MB)"
     is_met = long / short <= 15 and (make is not lines or large / small <= 1.25)
-    return f"{size} to {10 * size} {make.__name__}", "linear time" + ", flat memory" * (make is lines), text, is_met
+    return what, target, text, is_met
 
 
 def main() -> None:

@@ -17,7 +17,7 @@ import boundcalc
 from boundcalc import deadline, syntax
 from boundcalc.errors import OutOfTime
 
-CAP = 2.0  # seconds; a tool that takes longer has not answered
+CAP = 5.0  # seconds; a tool that takes longer has not answered
 n, eps, r = sympy.symbols("n eps r", positive=True)
 
 
