@@ -28,6 +28,7 @@ AnyRule = (
     | rules.Meet
     | rules.Factors
     | rules.Lower
+    | rules.Parts
     | rules.Logarithms
     | rules.Exponentials
     | rules.Powers

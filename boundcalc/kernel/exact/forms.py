@@ -15,6 +15,7 @@ from boundcalc.kernel.algebra import distribute, factored, power, product, total
 from boundcalc.kernel.scalars import Constant, Ratio, Scalar
 from boundcalc.kernel.terms import Atom, Monomial, Term
 
+MAX_EXPANDED_SIZE = 3000
 MAX_FACTORED_DEGREE = 48
 MAX_FACTORED_SIZE = 300
 
@@ -141,6 +142,8 @@ def _factorised(term: Term) -> Term:
         sums = [a for a, k in monomial.powers if a.kind == "sum" and k > 0 and a not in known]
         if not sums:
             return product(*common, _with_exponents_merged(monomial.term.scaled(c)))
+        if _expanded_size(sums[0].term) > MAX_EXPANDED_SIZE:
+            return product(*common, term)
         common.append(Monomial.of([*monomial.powers, (sums[0], -scalars.ONE)]).term.scaled(c))
         term = expanded(sums[0].term)
         if attempt == 0:
@@ -148,6 +151,18 @@ def _factorised(term: Term) -> Term:
         if term == sums[0].term:
             break
     return product(*common, *_irreducible_factors(term))
+
+
+def _expanded_size(term: Term) -> int:
+    """Roughly how many summands it has once multiplied out."""
+    counts = 0
+    for monomial, _ in term.items:
+        sums = [(a, int(k)) for a, k in monomial.powers if a.kind == "sum" and type(k) is not Ratio]
+        sums = [(a, k) for a, k in sums if 0 < k <= algebra.MAX_EXPANDED_POWER]
+        plain = math.prod(math.comb(len(atom.term.items) + k - 1, k) for atom, k in sums)
+        bases = {base for atom, _ in sums for base, _ in atom.term.powers}
+        counts += min(plain, math.comb(len(bases) + 2 * sum(k for _, k in sums), len(bases)))
+    return counts
 
 
 def _irreducible_factors(term: Term) -> list[Term]:

@@ -140,6 +140,20 @@ class Lower(Rule, frozen=True):
         return Inference(says, [*sides, Goal(scope.given(*statement.cases[0]), gap), Goal(scope, rest)])
 
 
+class Parts(Rule, frozen=True):
+    """A sum, none of whose parts is negative. A strict goal takes its strictness from the first part."""
+
+    terms: tuple[Term, ...]
+
+    def infer(self, goal: Goal) -> Inference:
+        require_inequality(goal)
+        sides, scope = defined(goal.scope, *self.terms)
+        require(goal.scope.reduced(Fact(algebra.total(self.terms), goal.signs)) == goal.fact, "the parts do not add up")
+        facts = [Fact(term, NONNEGATIVE if i else goal.signs) for i, term in enumerate(self.terms or (number(0),))]
+        goals = [Goal(scope, fact, ("The part ", fact, ".")) for fact in facts if fact.term or fact.signs == POSITIVE]
+        return Inference(("Add up the following.",), [*sides, *goals])
+
+
 class Logarithms(Rule, frozen=True):
     """Write the goal as left >= right, and take logarithms."""
 

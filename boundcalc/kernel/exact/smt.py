@@ -33,6 +33,7 @@ class Problem:
     def __init__(self, scope: Scope, clauses: Sequence[Clause], engine: Engine) -> None:
         self.scope, self.engine = scope, engine
         self.names: dict[object, str] = {}
+        self.is_faithful = True  # no power has become a free unknown
         self._lines: list[str] = []
         self._roots: dict[Atom, int] = {}
         for fact in (fact for clause in clauses for case in clause for fact in case):
@@ -84,6 +85,7 @@ class Problem:
     def _power(self, atom: Atom, k: Scalar) -> str:
         root = 1 if is_whole(k) else self._roots.get(atom, 1)
         if type(k) is Ratio or abs(k) * root > MAX_DEGREE or root > MAX_ROOT:
+            self.is_faithful = False
             possible = POSITIVE if atom.signs == POSITIVE else NONNEGATIVE if atom.signs == NONNEGATIVE else ANY
             return self.names.get((atom, k)) or self._declare((atom, k), possible)
         base = self._atom(atom)

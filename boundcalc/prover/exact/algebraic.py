@@ -26,7 +26,7 @@ EFFORT, SECONDS = 300_000, 2.0
 
 
 def prove(goal: Goal) -> Proof | None:
-    if not shapes.is_algebraic(goal.term):
+    if not shapes.is_algebraic(goal.term) or is_long(goal):
         return None
     if (rule := _definition(goal) or _without_last_root(goal)) and (proof := _by(rule, goal, prove)):
         return proof
@@ -35,11 +35,16 @@ def prove(goal: Goal) -> Proof | None:
     return next((Proof(rule) for rule in solver_calls(goal, (), EFFORT, SECONDS)), None)
 
 
+def is_long(goal: Goal) -> bool:
+    """Whether it has so many denominators or cases that it is better taken apart first."""
+    return len(shapes.of_kind(goal.stated.term, "sum", *shapes.PIECEWISE)) > 8
+
+
 def solver_calls(goal: Goal, lemmas: tuple[Instance, ...], effort: int, seconds: float) -> Iterator[rules.Solver]:
     """A call of Z3 that succeeds, if there is one."""
     terms = [goal.term, *(fact.term for fact in goal.scope.facts)]
     whole = any(atom.is_integer for term in terms for atom in forms.atoms(term))
-    engines: list[Engine] = ["smt", "nlsat"] if lemmas else ["nlsat", "smt"]
+    engines: list[Engine] = ["smt", "nlsat"] if lemmas or is_long(goal) else ["nlsat", "smt"]
     satisfiable = False
     for engine in [*engines, "integers"] if whole else engines:
         if engine == "integers" or not satisfiable:
@@ -54,9 +59,12 @@ def solver_calls(goal: Goal, lemmas: tuple[Instance, ...], effort: int, seconds:
 def is_false(goal: Goal) -> bool:
     """Whether Z3 finds that it fails, with nothing left out of what Z3 is told."""
     terms = [goal.term, *(fact.term for fact in goal.scope.facts)]
-    if not all(shapes.is_algebraic(term) and not any(a.is_integer for a in forms.atoms(term)) for term in terms):
+    if is_long(goal) or not all(
+        shapes.is_algebraic(term) and not any(a.is_integer for a in forms.atoms(term)) for term in terms
+    ):
         return False
-    return rules.Solver("nlsat").problem(goal).verdict(EFFORT, SECONDS) == "sat"
+    problem = rules.Solver("nlsat").problem(goal)
+    return problem.is_faithful and problem.verdict(EFFORT, SECONDS) == "sat"
 
 
 def split_on(atom: Atom) -> rules.Split:

@@ -10,23 +10,24 @@ from boundcalc.kernel.exact.forms import grouped
 from boundcalc.kernel.exact.lemmas import LEMMAS, Instance
 from boundcalc.kernel.exact.scope import Fact, Goal
 from boundcalc.kernel.scalars import HALF
-from boundcalc.kernel.signs import EACH, NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, ZERO
+from boundcalc.kernel.signs import EACH, NONNEGATIVE, NONPOSITIVE, POSITIVE, ZERO
 from boundcalc.kernel.terms import ONE, UNIT, Atom, Term
 from boundcalc.prover.exact import algebraic, shapes
-from boundcalc.prover.exact.move import Move
+from boundcalc.prover.exact.move import Move, tentative
 from boundcalc.prover.exact.roots import roots
-from boundcalc.prover.exact.samples import Samples
+from boundcalc.prover.exact.samples import Samples, nearby
 
 MAX_LEMMAS = 24
 QUICK, THOROUGH = (40_000, 1.0), (600_000, 3.0)  # Z3's effort, and the seconds after which it is stopped anyway
 
 
+@tentative
 def solver_calls(goal: Goal, thorough: bool) -> Iterator[Move]:
     """Z3, with what relates the logarithms and exponentials to one another."""
     instances = dict.fromkeys(_instances(goal, thorough))
     usable = (lemma for lemma in instances if all(map(goal.scope.shows, lemma.statement().conditions)))
     lemmas = tuple(islice(usable, MAX_LEMMAS))
-    if not shapes.is_algebraic(goal.term) or lemmas or thorough:
+    if not shapes.is_algebraic(goal.term) or lemmas or thorough or algebraic.is_long(goal):
         for rule in algebraic.solver_calls(goal, lemmas, *(THOROUGH if thorough else QUICK)):
             yield Move(rule, cost=0)
 
@@ -91,18 +92,23 @@ def of_special_functions(goal: Goal, samples: Samples) -> Iterator[Move]:
         if atom.kind == "binomial":
             yield Move(rules.Factorials(), cost=1)
         if atom.kind == "floor":
-            yield from _first_values(goal, atom)
+            yield from _first_values(goal, samples, atom)
 
 
-def _first_values(goal: Goal, floor: Atom) -> Iterator[Move]:
-    """A floor is the whole number next to zero, or beyond it."""
-    for step in range(1, 4):
-        for term in (floor.term - algebra.number(step), -floor.term - algebra.number(step)):
-            if goal.scope.signs(term) not in (POSITIVE, NONNEGATIVE) and goal.scope.signs(term) & POSITIVE:
-                yield Move(rules.Split(term, (NONNEGATIVE, NEGATIVE)), cost=2)
-                return
+@tentative
+def _first_values(goal: Goal, samples: Samples, floor: Atom) -> Iterator[Move]:
+    """Bound a floor by the value nearest to zero that it is seen to take, or take that value as a case."""
+    seen = [nearby(point.value(floor.term)) for point in samples]
+    if whole := [value for value in seen if value is not None and value.denominator == 1]:
+        nearest = Term.constant(min(whole, key=abs))
+        lower = forms.substituted(goal.term, floor, nearest)
+        if samples.allow(Fact(lower, goal.signs)):
+            yield Move(rules.Lower(lower))
+        if goal.scope.signs(floor.term - nearest) != ZERO:
+            yield Move(rules.Split(floor.term - nearest, EACH), cost=2)
 
 
+@tentative
 def _bounded(goal: Goal, samples: Samples, lemma: Instance, atom: Atom) -> Iterator[Move]:
     """Put the bound that a lemma gives in the place of an atom."""
     statement = lemma.statement()
@@ -115,6 +121,7 @@ def _bounded(goal: Goal, samples: Samples, lemma: Instance, atom: Atom) -> Itera
         yield Move(rules.Lower(lower, goal.signs == fact.signs == POSITIVE, lemma))
 
 
+@tentative
 def by_facts(goal: Goal, samples: Samples) -> Iterator[Move]:
     """Where the goal and a fact are both linear in a symbol, put the fact's bound in its place."""
     for x in shapes.in_order(goal.term.symbols):
@@ -148,6 +155,7 @@ def tangents(goal: Goal, samples: Samples) -> Iterator[Move]:
                     yield from _bounded(goal, samples, Instance("tangent", (term,)), atom)
 
 
+@tentative
 def means(goal: Goal, samples: Samples) -> Iterator[Move]:
     """Where a negative summand is a weighted geometric mean of two positive ones, bound it by AM-GM."""
     positive = shapes.positive_part(goal.term)

@@ -21,7 +21,7 @@ from boundcalc.kernel.signs import ANY, EACH, NEGATIVE, NONNEGATIVE, NONPOSITIVE
 from boundcalc.kernel.terms import ONE, Atom, Monomial, Term
 from boundcalc.kernel.terms import ZERO as ORIGIN
 from boundcalc.prover.exact import shapes
-from boundcalc.prover.exact.move import Move
+from boundcalc.prover.exact.move import Move, tentative
 from boundcalc.prover.exact.roots import roots, two_exponentials
 from boundcalc.prover.exact.samples import Point, Samples
 
@@ -68,6 +68,7 @@ def plans(goal: Goal, samples: Samples, candidates: list[View]) -> list[Plan]:
     return sorted(found, key=lambda plan: plan.difficulty)
 
 
+@tentative
 def _plans(goal: Goal, samples: Samples, view: View) -> Iterator[Plan]:
     x, easy = view.x, not view.obstacles or two_exponentials(view.slope, view.x) is not None
     if (side := samples.signs(view.divisor)) not in (POSITIVE, NEGATIVE):
@@ -91,7 +92,7 @@ def _plans(goal: Goal, samples: Samples, view: View) -> Iterator[Plan]:
                 and (left := _left_at(goal, samples, x, root)) is not None
             ):
                 move = Move(rules.Split(x.term - root, (NONNEGATIVE, NONPOSITIVE)))
-                yield Plan(view.difficulty + left + shapes.size(root), easy or not left, iter([move]))
+                yield Plan(view.difficulty + left + 2 * shapes.weight(root), easy or not left, iter([move]))
         if len(goal.symbols) == 1 and (cut := _cut(goal, list(samples), view)) is not None:
             move = Move(rules.Split(x.term - Term.constant(cut), (NONNEGATIVE, NONPOSITIVE)))
             yield Plan(view.difficulty + 10, easy, iter([move]))
@@ -112,6 +113,7 @@ def _left_at(goal: Goal, samples: Samples, x: Atom, anchor: Term | None) -> int 
     return shapes.weight(goal.term) // 4
 
 
+@tentative
 def cases(goal: Goal, samples: Samples, candidates: list[View]) -> Iterator[Move]:
     """Cases on the sign of a slope, which serves a concave function, and on which bound of a symbol is the larger."""
     terms = [view.slope for view in candidates[:3] if len(goal.symbols) > 1 and not roots(view.slope, view.x)]
@@ -148,6 +150,7 @@ def _divisors(goal: Goal, term: Term, x: Atom) -> Iterator[Term]:
                 yield Monomial.of(item for item in factors if x in item[0].symbols).term
 
 
+@tentative
 def _monotone(
     goal: Goal, samples: Samples, view: View, direction: Literal[1, -1], anchor: Term | None
 ) -> Iterator[Move]:
@@ -177,14 +180,13 @@ def _boundaries(goal: Goal, x: Atom) -> list[Term]:
 def _anchors(goal: Goal, samples: Samples, x: Atom, direction: Literal[1, -1]) -> Iterator[Term | None]:
     """The bounds that the symbol lies beyond, nearest first."""
     found = [*_boundaries(goal, x), *_touching(goal, x), *[ORIGIN] * (direction == 1 or x.signs == ANY)]
-    away = {a: (x.term - a).scaled(mpq(direction)) for a in found}
-    beyond = [a for a, gap in away.items() if samples.signs(gap) and samples.allow(Fact(gap, NONNEGATIVE))]
-    dominated = [
-        a for a in beyond for b in beyond if b.is_constant and a.is_constant and ball((away[a] - away[b]).offset) > 0
-    ]
-    yield from sorted((a for a in beyond if a not in dominated), key=lambda a: a.is_constant)
-    if not any(a.is_constant for a in beyond):
-        yield None
+
+    def is_behind(anchor: Term) -> bool:
+        return samples.signs((x.term - anchor).scaled(mpq(direction))) in (POSITIVE, NONNEGATIVE)
+
+    yield from dict.fromkeys(anchor for anchor in found if not anchor.is_constant and is_behind(anchor))
+    numbers = sorted({a for a in found if a.is_constant}, key=lambda a: (-direction * ball(a.offset).mid(), str(a)))
+    yield next(filter(is_behind, numbers), None)
 
 
 def _carried(goal: Goal, samples: Samples, x: Atom, direction: int) -> Iterator[Term]:

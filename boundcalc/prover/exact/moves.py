@@ -11,14 +11,15 @@ from boundcalc.kernel.exact.forms import grouped
 from boundcalc.kernel.exact.scope import Fact, Goal
 from boundcalc.kernel.signs import ANY, EACH, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, ZERO
 from boundcalc.kernel.terms import ONE, UNIT, Term
-from boundcalc.prover.exact import algebraic, bounds, derivatives, shapes, variables
-from boundcalc.prover.exact.move import Move
+from boundcalc.prover.exact import algebraic, bounds, derivatives, shapes, summands, variables
+from boundcalc.prover.exact.move import Move, tentative
 from boundcalc.prover.exact.roots import roots
 from boundcalc.prover.exact.samples import Samples
 
 BOX_BUDGET = 1500
 
 
+@tentative
 def moves(goal: Goal, samples: Samples) -> Iterator[Move]:
     if algebraic.is_false(goal):
         return
@@ -27,6 +28,8 @@ def moves(goal: Goal, samples: Samples) -> Iterator[Move]:
         yield from bounds.solver_calls(goal, thorough=True)
         yield from variables.contradictions(goal)
         return
+    if len(goal.stated.term.items) >= summands.LONG:
+        yield from summands.moves(goal, samples)
     yield from variables.without_bystanders(goal, samples)
     if len(goal.term.items) == 1 and len(goal.term.items[0][0].powers) > 1:
         yield from _factors(goal, samples)
@@ -56,6 +59,7 @@ def _for_inequality(goal: Goal, samples: Samples) -> Iterator[Move]:
     yield from (move for plan in plans if plan.easy for move in plan.moves)
     yield from bounds.means(goal, samples)
     yield from bounds.without_a_summand(goal, samples)
+    yield from summands.moves(goal, samples)
     yield from (move for move in logarithms if move.cost)
     if len(goal.symbols) > 1:
         yield from bounds.solver_calls(goal, thorough=True)
@@ -63,6 +67,7 @@ def _for_inequality(goal: Goal, samples: Samples) -> Iterator[Move]:
         yield from _intervals(goal, samples, 2 * BOX_BUDGET)
     yield from _mixed(
         (move for plan in plans if not plan.easy for move in plan.moves),
+        summands.tails(goal, samples),
         variables.whole_cases(goal),
         bounds.tangents(goal, samples),
         variables.shifts(goal),
@@ -118,7 +123,7 @@ def _factors(goal: Goal, samples: Samples) -> Iterator[Move]:
 def _cases(goal: Goal) -> Iterator[Move]:
     for atom in algebraic.kinks(goal)[:1]:
         if len(algebraic.kinks(goal)) > 2:
-            yield from bounds.solver_calls(goal, thorough=False)
+            yield from bounds.solver_calls(goal, thorough=len(algebraic.kinks(goal)) > 4)
         yield Move(algebraic.split_on(atom), cost=0, final=True)
     for atom in shapes.of_kind(goal.term, "power")[:1]:
         part = atom.inner[1] if goal.scope.signs(atom.inner[0]) == ZERO else atom.inner[0]
@@ -136,6 +141,7 @@ def _inequalities(goal: Goal, samples: Samples) -> Iterator[Move]:
         yield from _turning_points(goal, samples)
 
 
+@tentative
 def _exponentials(goal: Goal) -> Iterator[Move]:
     """Be rid of logarithms whose coefficients are in constant proportion."""
     groups = grouped(goal.term, lambda atom: atom.kind == "log")
@@ -147,6 +153,7 @@ def _exponentials(goal: Goal) -> Iterator[Move]:
             yield Move(rules.Exponentials(lead.scaled(mpq(1 if side == POSITIVE else -1))), cost=0)
 
 
+@tentative
 def _logarithms(goal: Goal, samples: Samples) -> Iterator[Move]:
     """Take logarithms where one side is a product with an exponential in it."""
     groups = grouped(goal.term, lambda atom: atom.kind in ("exp", "factorial", "binomial"))
@@ -161,9 +168,11 @@ def _logarithms(goal: Goal, samples: Samples) -> Iterator[Move]:
     sides.append(shapes.positive_part(goal.term))
     for left in dict.fromkeys(sides):
         right = left - goal.term
+        if not (left and right):
+            continue
         if len(groups) > 2 and all(len(grouped(side, lambda a: a.kind == "exp")) > 1 for side in (left, right)):
             continue
-        logs = shapes.of_kind(algebra.log(left) - algebra.log(right), "log") if right else []
+        logs = shapes.of_kind(algebra.log(left) - algebra.log(right), "log")
         plain = all(
             shapes.is_algebraic(atom.inner[0]) or atom in forms.atoms(goal.term)
             for atom in logs
@@ -175,6 +184,7 @@ def _logarithms(goal: Goal, samples: Samples) -> Iterator[Move]:
             yield Move(rules.Split(right, (POSITIVE, NONPOSITIVE)), cost=2)
 
 
+@tentative
 def _turning_points(goal: Goal, samples: Samples) -> Iterator[Move]:
     """Settle the signs of the logarithms and exponents, and of the symbols that have none."""
     terms = [atom.term for atom in shapes.of_kind(goal.term, "log", "symbol")]

@@ -10,13 +10,14 @@ from typing import Any, TypeAlias
 
 import gmpy2
 from flint import arb, fmpq
-from gmpy2 import mpq
+from gmpy2 import mpq, mpz
 
 from boundcalc import deadline
+from boundcalc.kernel import constants
 from boundcalc.kernel.exact.boxes import ends
 from boundcalc.kernel.exact.enclosures import Ball, Values, ball, enclose
 from boundcalc.kernel.exact.scope import Fact, Scope
-from boundcalc.kernel.signs import ANY, NEGATIVE, POSITIVE, ZERO, Signs
+from boundcalc.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, POSITIVE, ZERO, Signs
 from boundcalc.kernel.terms import Atom, Term
 from boundcalc.prover.exact.roots import roots
 
@@ -24,7 +25,12 @@ Rational: TypeAlias = Any  # gmpy2.mpq
 
 SIMPLE = [mpq(p, q) for p, q in ((1, 1), (2, 1), (1, 2), (3, 1), (1, 3), (4, 1), (1, 4), (10, 1), (1, 10), (3, 2))]
 _DECADES = [mpq(10) ** k * m for k in range(-3, 4) for m in (1, mpq(3, 2), 2, mpq(5, 2), 3, 4, 5, 6, 8)]
-_OFFSETS = [*SIMPLE, *_DECADES, *(mpq(10) ** (s * k) for k in (4, 5, 6, 7, 8, 10, 12, 15, 20, 30, 50) for s in (1, -1))]
+_OFFSETS = [
+    *SIMPLE,
+    *_DECADES,
+    *(mpq(10) ** (s * k) for k in (4, 5, 6, 7, 8, 10, 12, 15, 20, 30, 50, 100, 500) for s in (1, -1)),
+]
+_HUGE = arb(2) ** 50_000
 _PATIENCE = 40  # failures in a row
 
 
@@ -53,7 +59,7 @@ class Point:
     def meets(self, facts: Iterable[Fact]) -> bool:
         """Equations are met if rounding may account for the gap."""
         for term, allowed in facts:
-            if not (abs(self.value(term)) < 1e-40 if allowed == ZERO else not self.signs(term) & ~allowed):
+            if not (_may_vanish(self.value(term)) if allowed == ZERO else not self.signs(term) & ~allowed):
                 return False
         return True
 
@@ -63,15 +69,21 @@ class Point:
         return sum(c.numerator.bit_length() + c.denominator.bit_length() for c in self.coordinates.values())
 
 
+def _may_vanish(value: Ball) -> bool:
+    return bool(value.contains(0) and value.rad() < 1e-30)
+
+
 def _ball(value: Rational) -> Ball:
     return arb(fmpq(int(value.numerator), int(value.denominator)))
 
 
 def nearby(value: Ball, bits: int = 40) -> Rational | None:
     """A simple rational that agrees with the value to about that many bits."""
-    if not math.isfinite(number := float(value)):
+    if not abs(value) < _HUGE:
         return None
-    return mpq(gmpy2.f2q(gmpy2.mpfr(number), -bits)) if number and not value.contains(0) else mpq(0)
+    if value.contains(0) or abs(value) * _HUGE < 1:
+        return mpq(0)
+    return mpq(gmpy2.f2q(gmpy2.mpfr(constants.rational(value.mid())), -bits))
 
 
 def in_range(x: Atom, value: Rational) -> bool:
@@ -87,7 +99,8 @@ def line(scope: Scope, x: Atom) -> list[Point]:
         found |= {low + (high - low) * t / (1 + t) for t in _OFFSETS}
     else:
         centre = next((end for end in (low, high) if end is not None), 0)
-        found |= {centre + side * t for t in _OFFSETS for side in (1, -1)}
+        unit = mpq(10) ** max(0, len(str(mpz(abs(centre)))) - 2)
+        found |= {centre + side * t * unit for t in _OFFSETS for side in (1, -1)}
     found |= {end for end in (low, high) if end is not None} | {1 + mpq(side, 100) for side in (1, -1)}
     if x.is_integer:
         found = {mpq(math.ceil(value)) for value in found} | {mpq(math.ceil(low or 0) + k) for k in range(32)}
@@ -160,6 +173,7 @@ class Samples:
     """The points of one scope, drawn as they are needed."""
 
     def __init__(self, scope: Scope, symbols: frozenset[Atom], count: int, inherited: Iterable[Point]) -> None:
+        self._signs: dict[Term, Signs] = {}
         self._drawn = line(scope, *symbols) if len(symbols) == 1 else []
         kept = islice((point for point in inherited if point.meets(scope.facts)), count * 3 // 4)
         self._source = islice(chain(kept, scattered(scope.facts, symbols, count)), 0 if self._drawn else count)
@@ -173,13 +187,18 @@ class Samples:
             yield self._drawn[i]
 
     def signs(self, term: Term) -> Signs:
-        """The signs that were seen for certain."""
-        seen = 0
-        for point in self:
-            seen |= 0 if (sign := point.signs(term)) == ANY else sign
-            if seen & POSITIVE and seen & NEGATIVE:
-                break
-        return seen
+        """The signs that were seen for certain; any, if it changes sign."""
+        if term not in self._signs:
+            seen = 0
+            for point in self:
+                seen |= 0 if (sign := point.signs(term)) == ANY else sign
+                if seen & POSITIVE and seen & NEGATIVE:
+                    seen = ANY
+                    break
+            self._signs[term] = seen
+        return self._signs[term]
 
     def allow(self, fact: Fact) -> bool:
+        if fact.signs in (NONNEGATIVE, POSITIVE) and fact.term in self._signs:
+            return not self._signs[fact.term] & ~fact.signs
         return all(point.signs(fact.term) & fact.signs for point in self)

@@ -26,7 +26,7 @@ from boundcalc.prover.exact.samples import Samples
 ALLOWANCES = (12, 17, 22, 28, 36)  # the total cost of the moves along one branch, in each round
 DETOUR = 5  # the further cost for each better move that is passed over
 MOVES_BEFORE_DOUBT = 50  # and then a thorough look for a counterexample
-MAX_MOVES = 800
+MAX_MOVES = 500
 MAX_DEPTH = 80
 SAMPLE_SIZE = 48
 
@@ -99,6 +99,8 @@ class _Search:
         key = (goal.scope.facts, goal.fact)
         if proof := self._direct(goal):
             return proof
+        if self._tried > MAX_MOVES:
+            return None
         if key in self._open or self._failed.get(key, -1) >= allowance or len(self._open) > MAX_DEPTH:
             return None
         self._open.add(key)
@@ -125,22 +127,19 @@ class _Search:
 
     def _viable(self, goal: Goal) -> Iterator[_Option]:
         """The moves that the kernel accepts and whose subgoals look true."""
-        try:
-            seen = set()
-            for move in moves(goal, self.samples(goal)):
-                deadline.check()
-                if move.rule in seen:
-                    continue
-                seen.add(move.rule)
-                self._tried += 1
-                if self._tried == MOVES_BEFORE_DOUBT and self._is_false():
-                    self._tried = MAX_MOVES + 1
-                if self._tried > MAX_MOVES:
-                    return
-                if option := self._option(goal, move):
-                    yield option
-        except (Undecided, ZeroDivisionError):
-            return
+        seen = set()
+        for move in moves(goal, self.samples(goal)):
+            deadline.check()
+            if move.rule in seen:
+                continue
+            seen.add(move.rule)
+            self._tried += 1
+            if self._tried == MOVES_BEFORE_DOUBT and self._is_false():
+                self._tried = MAX_MOVES + 1
+            if self._tried > MAX_MOVES:
+                return
+            if option := self._option(goal, move):
+                yield option
 
     def _option(self, goal: Goal, move: Move) -> _Option | None:
         try:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from boundcalc.kernel.exact import forms
 from boundcalc.kernel.exact.enclosures import constant_sign
 from boundcalc.kernel.exact.scope import Goal
+from boundcalc.kernel.exact.smt import MAX_DEGREE, MAX_ROOT
 from boundcalc.kernel.scalars import Ratio
 from boundcalc.kernel.signs import POSITIVE, Signs
 from boundcalc.kernel.terms import Atom, Term
@@ -19,7 +20,10 @@ def of_kind(term: Term, *kinds: str) -> list[Atom]:
 
 
 def is_algebraic(term: Term) -> bool:
-    return not of_kind(term, *TRANSCENDENTAL) and not any(type(k) is Ratio for _, k in forms.nested_powers(term))
+    """Whether Z3 can be told all about it."""
+    exponents = (k for _, k in forms.nested_powers(term))
+    tame = all(type(k) is not Ratio and abs(k.numerator) <= MAX_DEGREE and k.denominator <= MAX_ROOT for k in exponents)
+    return tame and not of_kind(term, *TRANSCENDENTAL)
 
 
 def size(term: Term) -> int:

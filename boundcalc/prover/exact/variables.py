@@ -13,13 +13,14 @@ from boundcalc.kernel.exact.scope import Fact, Goal, requirements
 from boundcalc.kernel.signs import ANY, NONNEGATIVE, NONPOSITIVE, POSITIVE
 from boundcalc.kernel.terms import ONE, UNIT, Atom, Term
 from boundcalc.prover.exact import shapes
-from boundcalc.prover.exact.move import Move
+from boundcalc.prover.exact.move import Move, tentative
 from boundcalc.prover.exact.roots import roots
 from boundcalc.prover.exact.samples import Samples
 
 MAX_REDUCTIONS = 24
 
 
+@tentative
 def without_bystanders(goal: Goal, samples: Samples) -> Iterator[Move]:
     """Forget the symbols that the goal does not mention, after drawing what their facts say of the others."""
     linked = set(goal.term.symbols)
@@ -46,6 +47,7 @@ def contradictions(goal: Goal) -> Iterator[Move]:
         yield Move(rules.Absurd(term, allowed))
 
 
+@tentative
 def reductions(goal: Goal) -> Iterator[Move]:
     """Changes of variable after which the goal has fewer symbols, or is shorter with fewer in its exponents."""
     for definition in list(dict.fromkeys(_combinations(goal.term)))[:MAX_REDUCTIONS]:
@@ -108,15 +110,13 @@ def whole_cases(goal: Goal) -> Iterator[Move]:
             yield Move(rules.Split(x.term - y.term, signs.EACH), cost=3)
 
 
+@tentative
 def shifts(goal: Goal) -> Iterator[Move]:
     """Measure a symbol from its bound or by another one, or pass to its logarithm or exponential."""
-    if len(goal.term.symbols) == 2 and not shapes.is_algebraic(goal.term):
-        first, second = shapes.in_order(goal.term.symbols)
-        if not any(
-            len(atom.symbols) > 1 and atom.inner[0].items[0][0].powers[0][1] < 0
-            for atom in shapes.of_kind(goal.term, "exp")
-        ):
-            yield from (Move(change, cost=2) for change in islice(_changes(goal, quotient(first.term, second.term)), 1))
+    exponents = [atom.inner[0] for atom in shapes.of_kind(goal.term, "exp")]
+    if len(goal.term.symbols) == 2 and exponents and all(_is_at_most_quadratic(exponent) for exponent in exponents):
+        for x, y in permutations(shapes.in_order(goal.term.symbols)):
+            yield from (Move(change, cost=2) for change in islice(_changes(goal, quotient(x.term, y.term)), 1))
     for x in shapes.in_order(goal.term.symbols):
         if shapes.is_algebraic(goal.term):
             yield from _from_bound(goal, x)
@@ -127,6 +127,10 @@ def shifts(goal: Goal) -> Iterator[Move]:
             if any(shapes.of_kind(atom.inner[0], "log") for atom in shapes.of_kind(goal.term, "log")):
                 new = shapes.fresh(goal, POSITIVE if goal.scope.signs(algebra.log(x.term)) == POSITIVE else ANY)
                 yield Move(rules.Change(x, new, algebra.log(x.term), algebra.exp(new.term)), cost=2)
+
+
+def _is_at_most_quadratic(term: Term) -> bool:
+    return all(atom.kind == "symbol" and k in (1, 2) for atom, k in term.powers) and sum(k for _, k in term.powers) <= 2
 
 
 def _from_bound(goal: Goal, x: Atom) -> Iterator[Move]:
