@@ -24,7 +24,7 @@ from boundcalc.kernel.scalars import (
     quotient,
     whole_power,
 )
-from boundcalc.kernel.signs import ANY, NONNEGATIVE, NONPOSITIVE, POSITIVE, Signs
+from boundcalc.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, Signs
 
 PI = Constant.of("pi", (), POSITIVE).scalar
 _SMALL_PRIMES = [p for p in range(2, 200) if gmpy2.is_prime(p)]
@@ -103,10 +103,18 @@ def power(base: Scalar, exponent: Scalar) -> Scalar:
     return Constant.of("power", (base, exponent), NONNEGATIVE).scalar
 
 
+def known_signs(scalar: Scalar) -> Signs:
+    """The signs that are left after a look at its form or, if it has no parameters, at an enclosure."""
+    if type(scalar) is not Ratio or scalar.signs in signs.EACH or scalar.parameters:
+        return evident_signs(scalar)
+    enclosure = interval(scalar, {})
+    return POSITIVE if enclosure > 0 else NEGATIVE if enclosure < 0 else scalar.signs
+
+
 def absolute(scalar: Scalar) -> Scalar:
-    if signs.within(evident_signs(scalar), NONNEGATIVE):
+    if signs.within(known_signs(scalar), NONNEGATIVE):
         return scalar
-    if signs.within(evident_signs(scalar), NONPOSITIVE):
+    if signs.within(known_signs(scalar), NONPOSITIVE):
         return -scalar
     lead = scalar.numerator[-1][1]
     return Constant.of("abs", (scalar / lead,), NONNEGATIVE).scalar * abs(lead)
@@ -116,7 +124,7 @@ def extremum(kind: str, scalars: Iterable[Scalar]) -> Scalar:
     """The "max" or "min" of scalars."""
     loses = NONPOSITIVE if kind == "max" else NONNEGATIVE
     given = sorted(set(scalars), key=str)
-    kept = [a for a in given if not any(a != b and signs.within(evident_signs(a - b), loses) for b in given)]
+    kept = [a for a in given if not any(a != b and signs.within(known_signs(a - b), loses) for b in given)]
     if len(kept) == 1:
         return kept[0]
     possible = (signs.largest if kind == "max" else signs.smallest)(map(evident_signs, kept))
@@ -126,6 +134,8 @@ def extremum(kind: str, scalars: Iterable[Scalar]) -> Scalar:
 def floor(scalar: Scalar) -> Scalar:
     if type(scalar) is not Ratio:
         return mpq(scalar.numerator // scalar.denominator)
+    if not scalar.parameters and (whole := interval(scalar, {}).floor().unique_fmpz()) is not None:
+        return mpq(int(whole))
     return scalar if is_integer(scalar) else Constant.of("floor", (scalar,), ANY, integer=True).scalar
 
 

@@ -199,9 +199,10 @@ def _log_ratio(branch: Branch, a: Term, b: Term) -> Term:
 
 @lemma
 def monotone(branch: Branch, a: Term, b: Term) -> Cases:
-    """For positive a and b, log(a/b) has the sign of a - b."""
+    """For positive a and b, log(a/b) has the sign of a - b, and |a - b| is less than the larger."""
     ratio, sign = _log_ratio(branch, a, b), branch.sign(a - b)
-    return [[*_has_sign(ratio, sign), *_has_sign(a - b, sign)]]
+    smaller = [Row(branch.log(a - b) - branch.log(a if sign == POSITIVE else b), "<")] if sign != ZERO else []
+    return [[*_has_sign(ratio, sign), *_has_sign(a - b, sign), *smaller]]
 
 
 @lemma
@@ -334,12 +335,15 @@ def factorial_bounds(branch: Branch, atom: Atom) -> Cases:
 
 @lemma
 def falling_power(branch: Branch, atom: Atom) -> Cases:
-    """binomial(d, k) * k! <= d^k for 1 <= k <= d."""
+    """d^k * exp(-k^2/(d - k)) <= (d - k)^k <= binomial(d, k) * k! <= d^k for 1 <= k <= d."""
     require(atom.kind == "binomial", "not a binomial")
     d, k = atom.inner
     _log_ratio(branch, d, k)
     excess = algebra.log_atom(atom) + algebra.log(algebra.factorial(k)) - product(k, branch.log(d))
-    return [[Row(excess, "<=")], [Fact(k, "<", ONE)], [Fact(d, "<", k)]]
+    bounds: list[Statement] = [Row(excess, "<=")]
+    if branch.sign(d - k) == POSITIVE:
+        bounds.append(Row(-excess - algebra.quotient(product(k, k), d - k), "<="))
+    return [bounds, [Fact(k, "<", ONE)], [Fact(d, "<", k)]]
 
 
 @lemma

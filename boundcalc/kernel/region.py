@@ -13,7 +13,7 @@ from boundcalc.kernel import constants, signs
 from boundcalc.kernel.axioms import Clause, Condition, axioms
 from boundcalc.kernel.elimination import is_infeasible
 from boundcalc.kernel.scalars import ONE, UNIT, Constant, Ratio, Scalar, polynomial_at, polynomial_signs, quotient
-from boundcalc.kernel.signs import ANY, EACH, NEGATIVE, NONZERO, POSITIVE, ZERO, Signs
+from boundcalc.kernel.signs import ANY, EACH, NONZERO, POSITIVE, ZERO, Signs
 
 Z3_EFFORT = 2_000_000  # in Z3's own units, so that answers do not depend on the machine's load
 _COMPARISONS = dict(
@@ -67,13 +67,8 @@ class Region:
 
     def evident(self, scalar: Scalar) -> Signs:
         """The signs that are left after a look at the conditions and the coefficients."""
-        if type(scalar) is not Ratio:
-            return signs.of(scalar)
-        if scalar.signs in EACH:
-            return scalar.signs
-        if not scalar.parameters:
-            enclosure = constants.interval(scalar, {})
-            return POSITIVE if enclosure > 0 else NEGATIVE if enclosure < 0 else ANY
+        if type(scalar) is not Ratio or scalar.signs in EACH or not scalar.parameters:
+            return constants.known_signs(scalar)
         content, factors = scalar.factors
         result = signs.of(content)
         for factor, k in factors:

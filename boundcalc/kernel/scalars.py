@@ -171,7 +171,7 @@ def whole_power(base: Scalar, exponent: int) -> Scalar:
         bits = max(base.numerator.bit_length(), base.denominator.bit_length()) - 1
         if abs(exponent) * bits > MAX_BITS:
             raise Undecided("a number in the formula is too large to work with")
-        return base**exponent
+        return base ** (exponent % 2) if abs(base) == 1 else base**exponent if base or exponent <= 0 else ZERO
     if abs(exponent) > MAX_DEGREE:
         raise Undecided("a power of the parameters is too high to work with")
     return math.prod([base if exponent >= 0 else base.inverse] * abs(exponent), start=ONE)

@@ -47,10 +47,10 @@ def opened(branch: Branch, term: Term) -> Term:
 
 
 def exponential(branch: Branch, logarithm: Term) -> Term:
-    """The product of powers with a given logarithm."""
+    """The product with a given logarithm."""
     for monomial, _ in logarithm.varying.items:
-        require(monomial.is_log, "not the logarithm of a product")
-        branch.log(monomial.powers[0][0].args[0].term)
+        if monomial.is_log:
+            branch.log(monomial.powers[0][0].args[0].term)
     return unsigned(branch, algebra.exp(logarithm))
 
 

@@ -22,12 +22,11 @@ from boundcalc.kernel.scalars import Constant, Ratio, Scalar
 from boundcalc.kernel.signs import EACH, Signs
 from boundcalc.kernel.translate import from_scalar, to_term
 from boundcalc.prover.sampling import Point, points, sample
-from boundcalc.prover.search import Search
+from boundcalc.prover.search import refute
 from boundcalc.prover.witness import find
 
 MAX_CELLS = 200
 WITNESS_ROUNDS = 2
-QUICK_EFFORT, FULL_EFFORT = 1500, 120_000
 
 Label = TypeVar("Label")
 Splits = list[tuple[Scalar, Signs]]
@@ -51,7 +50,7 @@ class Probe(Region):
 class Cover:
     def __init__(self, context: Context, quick: bool = False) -> None:
         self.context = context
-        self._effort = QUICK_EFFORT if quick else FULL_EFFORT
+        self._quick = quick
         self.region = Region(premises(context).conditions)
         self.parameters: list[Constant] = [
             to_term(p, context.parameters).offset.constants[0] for p in context.parameters
@@ -81,8 +80,7 @@ class Cover:
         refutations = []
         with suppress(Rejected, Undecided, ZeroDivisionError):
             for goal in wanted:
-                search = Search(goal, point, self._effort, partial(self._fails, goal, point))
-                if (refutation := search.run()) is None:
+                if (refutation := refute(goal, point, self._quick, partial(self._fails, goal, point))) is None:
                     return None
                 refutations.append(refutation)
             cell, probe = Cell(tuple(refutations)), Probe(region, point)

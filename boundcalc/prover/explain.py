@@ -32,7 +32,7 @@ _REASONS = {
     "monotone": "The logarithm is increasing",
     "gap": "A difference a - b has the order of max(a, b) min(1, |log(a/b)|)",
     "multiple": "Multiplying through",
-    "falling_power": "A falling power is at most the power",
+    "falling_power": "A falling power lies between the powers of its extreme factors",
     "tangent": "The logarithm lies below its tangent",
     "expansion": "Multiplying out",
     "taylor": "By Taylor's formula, theta being the positive factor in the remainder",

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import combinations
+from typing import NamedTuple
 
 from boundcalc.kernel import algebra, series
 from boundcalc.kernel.branch import Rejected
@@ -60,10 +61,11 @@ def _exponentiate(tableau: Tableau, term: Term) -> Iterator[Instance]:
 
 def small_logarithms(model: Model, term: Term) -> Iterator[Task]:
     """log(a/b) is about (a - b)/b, and log(1 + u) about u, where the model keeps the logarithm bounded."""
-    if term.is_logarithmic and not model.outgrows(term, ONE):
-        inner = [m.powers[0][0].args[0] for m, _ in term.varying.items]
-        is_ratio = not term.offset or model.outgrows(ONE, term)
-        if len(inner) <= 3 and is_ratio and any(atom.kind in ("sum", "log") for atom in inner):
+    if not model.outgrows(term, ONE) and len(term.varying.items) <= 3:
+        inner = [m.powers[0][0].args[0] for m, _ in term.items if m.is_log]
+        has_exponentials = any(factor.kind == "exp" for a in inner if a.kind == "sum" for factor, _ in a.term.powers)
+        is_ratio = term.is_logarithmic and (not term.offset or model.outgrows(ONE, term))
+        if has_exponentials or (is_ratio and any(atom.kind in ("sum", "log") for atom in inner)):
             yield _exponentiate, term
 
 
@@ -197,17 +199,23 @@ def _pivots(model: Model, term: Term) -> Iterator[tuple[Atom, Term]]:
             yield inner, pivots[0]
 
 
-# Each with how much deeper its terms lie, and the most tasks that it may plan at once.
-GUESSES: list[tuple[Guess, int, int | None]] = [
-    (signs_of_differences, 1, None),
-    (small_logarithms, 1, 1),
-    (squares, 1, None),
-    (sizes_of_differences, 1, 1),
-    (logarithms_near_one, 1, 1),
-    (products, 0, None),
-    (collected_logarithms, 0, None),
-    (_expansions(2), 1, 1),
-    (rescaled_facts, 1, 1),
-    (sums_in_logarithms, 1, 1),
-    (_expansions(3), 2, 1),
-]
+class Move(NamedTuple):
+    propose: Guess
+    deeper: int = 1  # how much deeper its terms lie than the form
+    most: int | None = 1  # the most tasks that it may plan at once
+
+
+Strategy = tuple[Move, ...]
+
+_COLLECT, _OPEN = Move(collected_logarithms, 0, None), Move(products, 0, None)
+_SIGNS, _SIZES, _SMALL = Move(signs_of_differences, most=None), Move(sizes_of_differences), Move(small_logarithms)
+_NEAR_ONE, _SECOND, _THIRD = Move(logarithms_near_one), Move(_expansions(2)), Move(_expansions(3), deeper=2)
+_OTHERS = Move(rescaled_facts), Move(sums_in_logarithms)
+
+# All guesses together settle most claims. Where they bury the one that matters, a narrower choice is tried.
+STRATEGIES: tuple[Strategy, ...] = (
+    (_COLLECT, _SIGNS, _SMALL, Move(squares, most=None), _SIZES, _NEAR_ONE, _OPEN, _SECOND, *_OTHERS, _THIRD),
+    (_OPEN, _SECOND, _SMALL, _THIRD, _SIGNS),
+    (_SIZES, _NEAR_ONE, _SMALL, _SIGNS),
+    (_COLLECT, _NEAR_ONE, _SMALL, _SIGNS, _OPEN),
+)

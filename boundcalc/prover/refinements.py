@@ -9,7 +9,7 @@ from gmpy2 import mpq
 from boundcalc.kernel import algebra
 from boundcalc.kernel.branch import Row
 from boundcalc.kernel.terms import ONE, UNIT, Atom, Monomial, Term
-from boundcalc.prover.guesses import GUESSES
+from boundcalc.prover.guesses import Strategy
 from boundcalc.prover.linear import INFINITE
 from boundcalc.prover.model import Model
 from boundcalc.prover.tableau import Tableau, Task, compare, define, form, instance
@@ -24,13 +24,13 @@ def mend(model: Model) -> bool:
     return _follow_first(model, _FIRST)
 
 
-def guess(model: Model) -> None:
+def guess(model: Model, strategy: Strategy) -> None:
     """Plan the tasks of the first guess that has new ones."""
     tableau = model.tableau
     for depth in range(MAX_DEPTH):
         terms = [term for term in (*tableau.forms, *tableau.zeros) if tableau.depths[term] == depth]
         terms = [term for term in terms if len(term.items) == 1 or algebra.factored(term)[0].is_sum]
-        for propose, deeper, most in GUESSES:
+        for propose, deeper, most in strategy:
             if _follow(tableau, (task for term in terms for task in propose(model, term)), deeper, most):
                 return
         if depth == 0 and _follow_first(model, _EARLY):

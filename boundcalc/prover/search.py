@@ -4,6 +4,7 @@ It is not trusted. Lemmas are applied as the tasks propose them, and those that 
 """
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
@@ -15,14 +16,29 @@ from boundcalc.kernel.lemmas import LEMMAS, Cases
 from boundcalc.kernel.proof import Refutation
 from boundcalc.kernel.signs import EACH, OF_RELATION
 from boundcalc.kernel.terms import Atom
+from boundcalc.prover.guesses import STRATEGIES, Strategy
 from boundcalc.prover.linear import Programs
 from boundcalc.prover.model import Model
 from boundcalc.prover.refinements import guess, mend
 from boundcalc.prover.sampling import Point
 from boundcalc.prover.tableau import Instance, Tableau, has_logs
 
-ROUTINE_EFFORT = 1_000_000  # in rows of linear programs, for the lemmas that a model breaks
+ROUTINE_EFFORT = 500_000  # in rows of linear programs, for the lemmas that a model breaks
+QUICK_EFFORTS, FULL_EFFORTS = (1500,), (70_000, 20_000, 20_000, 20_000)  # for each strategy, from its first guess on
 SUSPICIOUS_EFFORT = 2000  # past this it is worth looking for a counterexample
+
+
+def refute(goal: Goal, point: Point, quick: bool, is_false: Callable[[], bool]) -> Refutation | None:
+    """`is_false` tells whether a counterexample is at hand, so that the search may be given up."""
+    is_false = cache(is_false)
+    for strategy, effort in zip(STRATEGIES, QUICK_EFFORTS if quick else FULL_EFFORTS, strict=False):
+        with suppress(Exhausted):
+            return Search(goal, point, strategy, effort, is_false).run()
+    return None
+
+
+class Exhausted(Undecided):
+    """A search has used up its effort."""
 
 
 class Closed(NamedTuple):
@@ -37,9 +53,9 @@ class Applied(NamedTuple):
 
 
 class Search:
-    def __init__(self, goal: Goal, point: Point, effort: int, is_false: Callable[[], bool]) -> None:
-        """`effort` limits the work, in rows of linear programs, from the first guess on."""
-        self._effort, self._limit, self._is_false = effort, ROUTINE_EFFORT, cache(is_false)
+    def __init__(self, goal: Goal, point: Point, strategy: Strategy, effort: int, is_false: Callable[[], bool]) -> None:
+        self._effort, self._limit, self._is_false = effort, ROUTINE_EFFORT, is_false
+        self._strategy = strategy
         self._programs = Programs(point)
         self._root = Tableau(Branch(point.sign))
         self._root.add([*_relevant(goal.given, goal.denial), goal.denial])
@@ -99,7 +115,7 @@ class Search:
     def _decide(self, tableau: Tableau) -> Applied | None:
         """Close the branch, split it on a sign, or plan more tasks."""
         if self._programs.effort > self._limit:
-            raise Undecided("the claim splits into too many cases")
+            raise Exhausted("the claim splits into too many cases")
         if (rows := self._programs.contradiction(tableau.rows)) is not None:
             return Applied(("contradiction", rows), [], {row for row, _ in rows})
         if tableau.waiting:
@@ -113,7 +129,7 @@ class Search:
             is_simple = all(atom.kind in ("symbol", "log") for atom in tableau.atoms)  # so a witness comes cheap
             if not (is_simple and self._is_false()):
                 self._limit = min(self._limit, self._programs.effort + self._effort)
-                guess(model)
+                guess(model, self._strategy)
         return None
 
     def _split(self, tableau: Tableau, step: Applied) -> Closed | None:
