@@ -122,6 +122,10 @@ def test_closing_a_sum_does_not_hide_a_zero_denominator():
     assert "x - 1 != 0" in answer["message"]
 
 
+def test_a_huge_constant_is_not_written_out():
+    assert ask("x <~ factorial(w*10^6)", const="w")["witness"] == {"w": "1", "x": "t"}
+
+
 def test_sums_in_assumptions():
     assert ask("x <~ log(n)", "x <~ sum(1/j, j, 1, n)")["status"] == "proved"
     assert ask("x << log(n)", "x <~ sum(1/j, j, 1, n)")["witness"] == {"n": "t", "x": "log(t)"}

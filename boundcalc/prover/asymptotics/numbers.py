@@ -15,6 +15,7 @@ from boundcalc.kernel import constants
 from boundcalc.kernel.scalars import ONE, ZERO, Ratio, Scalar, whole_power
 
 MAX_FLOOR = 2**50
+MAX_EXACT_FACTORIAL = 1000
 
 
 class Unknown(Undecided):
@@ -129,4 +130,6 @@ def exp(x: Scalar, exact: bool) -> Scalar:
 
 def log_factorial(x: Scalar, exact: bool) -> Scalar:
     """For a number that is not negative."""
+    if exact and not enclosure(x) < MAX_EXACT_FACTORIAL:
+        raise Unknown
     return constants.log(constants.factorial(x)) if exact else Interval((enclosure(x) + 1).lgamma())
