@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from sympy import Add, Expr, Integral, Max, Min, Mul, Pow, S, exp, log
+from sympy import Expr, Max, Min, Mul, Pow, S, exp, log
 
 from boundcalc.calculus import entropy as entropies
-from boundcalc.calculus.algebra import collected, expand, extremum, multiply, power, rebuild, symbols, terms
+from boundcalc.calculus.algebra import collected, extremum, multiply, power, rebuild, symbols
 from boundcalc.calculus.balancing.chaining import EPS, Integrand, N
 from boundcalc.calculus.balancing.envelopes import Envelope, image, largest, leaves, normal_form, over
 from boundcalc.calculus.balancing.evidence import is_known, survives
@@ -17,6 +17,7 @@ from boundcalc.calculus.balancing.writing import written
 from boundcalc.calculus.guesses import is_difference
 from boundcalc.calculus.layout import tidy
 from boundcalc.calculus.narration import chaining, dudley_integral, fresh, in_turn
+from boundcalc.calculus.quadrature import check_integral
 from boundcalc.calculus.ranges import domain, in_every_regime
 from boundcalc.calculus.simplification import shortest
 from boundcalc.calculus.solving import solve
@@ -50,7 +51,7 @@ def dudley(entropy: Expr, radius: Expr, context: Context) -> tuple[Regime, ...]:
             yield Regime(value=S.Infinity, notes=(("diverges",),))
             return
         value = written(largest(bound for _, bound in parts), regime)
-        _check(height, radius, integrands, value, regime)
+        check_integral(height, radius, integrands, value, regime)
 
         def steps() -> Iterator[Step]:
             yield from chaining(height, radius, parts, regime)
@@ -122,7 +123,7 @@ def _least_squares(height: Expr, context: Context) -> Iterator[Regime]:
         yield steep
         return
     value = _squared_root(largest(bound for _, bound in _integrated(integrands, Monomial.of(EPS))), context)
-    _check(height, power(collected(value), S.Half), integrands, value, context)
+    check_integral(height, power(collected(value), S.Half), integrands, value, context)
 
     def steps() -> Iterator[Step]:
         r = fresh("r", symbols(height))
@@ -188,23 +189,3 @@ def _squared(formula: Expr) -> Expr:
     """Term by term, which keeps the order."""
     spreads = formula.func in (Mul, Min, Max) or (formula.is_Add and not is_difference(formula))
     return rebuild(formula, map(_squared, formula.args)) if spreads else power(formula, S(2))
-
-
-def _check(height: Expr, radius: Expr, integrands: list[Integrand], value: Expr, context: Context) -> None:
-    """Against the entropy as it was given: by the highest peak of the integrand, or else by quadrature."""
-
-    def integrand(part: Expr) -> Expr:
-        return node(Min, S.One, node(Pow, node(Mul, node(Max, part, S.Zero), node(Pow, N, S.NegativeOne)), S.Half))
-
-    def truths() -> Iterator[Expr]:
-        if not any(part.level for part in integrands):
-            peaks = (radius, *(peak.formula for part in integrands for peak in part.peaks()))
-            places = (node(Mul, S.Half, node(Min, radius, peak)) for peak in peaks)
-            weight = node(Mul, EPS, integrand(height))
-            yield node(Max, *(substitute(weight, {EPS: place}) for place in places))
-        yield Integral(integrand(height), (EPS, S.Zero, radius))
-        # Quadrature may miss one of several peaks.
-        yield node(Add, *(Integral(integrand(term), (EPS, S.Zero, radius)) for term in terms(expand(height))))
-
-    if not any(survives(Relation(truth, "~~", value), context) for truth in truths()):
-        raise Undecided("the answer that was found fails a numerical check")

@@ -13,7 +13,6 @@ from boundcalc.calculus.algebra import add, divide, expand, factors, multiply, n
 from boundcalc.calculus.balancing.reading import opposite, sign_of
 from boundcalc.calculus.layout import tidy
 from boundcalc.derivation import Context
-from boundcalc.syntax import plain
 
 
 @dataclass(frozen=True)
@@ -55,19 +54,12 @@ def turning_point(formula: Expr, x: Symbol, context: Context) -> Turn | None:
 
 def _neat(factor: Expr, base: Expr, k: Expr) -> Expr:
     """factor * base^k, multiplied out unless that scatters roots of numbers about."""
-    spread = tidy(multiply(factor, power(base, k)))
     k = algebra.exponent(k)
-    if base is S.One or k.is_Integer:
-        return spread
-    inverse = power(base, S.NegativeOne)
-    base, k = min((tidy(base), k), (tidy(inverse), algebra.exponent(negate(k))), key=lambda pair: _length(*pair))
-    whole = Pow(base, k, evaluate=False)
-    whole = whole if factor is S.One else Mul(*Mul.make_args(tidy(factor)), whole, evaluate=False)
-    return min(spread, whole, key=_length)
-
-
-def _length(*formulas: Expr) -> int:
-    return sum(len(plain(formula)) for formula in formulas)
+    has_number = algebra.coefficient(base)[0] != 1
+    if k.is_Rational and (k.q <= 2 or not has_number):
+        return tidy(multiply(factor, power(base, k)))
+    whole = Pow(tidy(base), k, evaluate=False)
+    return whole if factor is S.One else Mul(*Mul.make_args(tidy(factor)), whole, evaluate=False)
 
 
 def _size(formula: Expr, context: Context) -> Expr:

@@ -50,10 +50,11 @@ class Integrand:
             return None
         return image(smallest(ends), self._up_to) if ends else self._up_to()
 
-    def peaks(self) -> list[Monomial]:
-        """The places, other than the radius, at which the integrand may peak."""
-        crossings = (self._crossing(up, down) for up in self.rising for down in self.falling)
-        return [*crossings, *(leaf for end in self.ends for leaf in leaves(end))]
+    def landmarks(self) -> tuple[list[Monomial], list[Monomial]]:
+        """Where a plateau may start; and where, short of the radius, the integrand may peak or a plateau stop."""
+        starts = [self._crossing(up, level) for up in self.rising for level in self.level]
+        stops = [self._crossing(other, down) for other in (*self.rising, *self.level) for down in self.falling]
+        return starts, [*stops, *(leaf for end in self.ends for leaf in leaves(end))]
 
     def _crossing(self, a: Monomial, b: Monomial) -> Monomial:
         return root(a / b, EPS, self.context)

@@ -2,8 +2,9 @@
 
 from itertools import islice
 
-from sympy import Integral
+from sympy import Integral, Symbol
 
+from boundcalc.calculus.algebra import symbols
 from boundcalc.calculus.paths import paths
 from boundcalc.derivation import Context, Relation
 from boundcalc.prover import holds
@@ -16,12 +17,10 @@ def is_known(relation: Relation, context: Context) -> bool:
     return holds(relation, context, quick=True)
 
 
-def survives(claim: Relation, context: Context) -> bool:
+def survives(claim: Relation, context: Context, names: frozenset[Symbol] | None = None) -> bool:
     """False if it fails numerically along a path: the first that can be evaluated, and one more if that is cheap."""
-    found = (
-        path.meets(claim.left, claim.op, claim.right) for path in islice(paths(claim.symbols, context), 3 * _PATHS)
-    )
-    verdicts = (verdict for verdict in found if verdict is not None)
+    sample = islice(paths(names or symbols(claim.left) | symbols(claim.right), context), 3 * _PATHS)
+    verdicts = (verdict for path in sample if (verdict := path.meets(claim.left, claim.op, claim.right)) is not None)
     return all(islice(verdicts, 1 if claim.left.has(Integral) else _PATHS))
 
 
