@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-import sympy
 from sympy import Expr, Mul
 
-from boundcalc import prover, syntax
+from boundcalc import syntax
 from boundcalc.derivation import Context, Relation
 from boundcalc.documents.items import Comment
+from boundcalc.documents.problem import is_consistent
 from boundcalc.documents.scope import Scope
 from boundcalc.errors import InputError, Undecided
 from boundcalc.syntax.tokens import scan
@@ -53,14 +53,11 @@ def _applied(keyword: str, text: str, scope: Scope) -> Scope:
 def assuming(relations: tuple[Relation, ...], scope: Scope) -> Scope:
     scope = scope.assuming(relations).declaring(real=signed_symbols(relations))
     stated = tuple(relation.map(scope.expand) for relation in scope.assumptions)
-    fixed = frozenset(map(scope.declarations.symbol, scope.fixed))
-    if not any(side.has(sympy.Sum, sympy.Integral) for r in stated for side in (r.left, r.right)):
-        if prover.contradictory(Context(stated, fixed)):
-            listed = ", ".join(map(syntax.plain, scope.assumptions))
-            raise InputError(
-                f"the assumptions are contradictory: nothing satisfies {listed}",
-                hint="a comment holds to the end of its environment",
-            )
+    if not is_consistent(Context(stated, frozenset(map(scope.declarations.symbol, scope.fixed)))):
+        message = (
+            f"the assumptions are contradictory: nothing satisfies {', '.join(map(syntax.plain, scope.assumptions))}"
+        )
+        raise InputError(message, hint="a comment holds to the end of its environment")
     return scope
 
 

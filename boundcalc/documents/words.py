@@ -7,7 +7,7 @@ CONNECTIVES = frozenset(
     re.findall(
         r"\w+",
         "and or if iff for where when whenever with since because as so by then thus hence let is are be we the of to "
-        "in on at it that all any some otherwise provided from set put take get gives using",
+        "in on at it that all any some otherwise provided from set put take get gives using an up no do us",
     )
 )
 
@@ -49,7 +49,8 @@ CONCLUDES = _cue(
     rf"(?:then|so|thus|hence|therefore|gives?|yields?|get|obtain|have|implies|follows|i\.e\.|that is),?{_FILLER}"
 )
 WANTS = _cue(
-    rf"(?:(?:{_SUPPOSE}|chosen|enough|tune|find)\b[^,:;]*\bso that|needs?|needed|requir\w+|wants?|to (?:ensure|guarantee|make)"
+    rf"(?:(?:{_SUPPOSE}|chosen|enough|tune|find)\b[^,:;]*\bso that|needs?|needed|requir\w+|wants?"
+    rf"|to (?:ensure|guarantee|make)"
     rf"|conditions?|constraints?|equation|event|whether|solv(?:e|es|ing)|solution (?:to|of)|equat(?:e|ing)|or"
     rf"|equivalently,?|equivalent to|iff|suffices|sufficient|necessary|defined (?:by|through|via))"
     rf"(?:\s+(?:to|have|is|for))*{_FILLER}|(?:if|whenever|provided|unless|suppose|assume){_UNBROKEN}$"

@@ -22,9 +22,11 @@ def build(parser: Parser, head: type, body: Expr, index: Symbol, lower: Expr, up
     """The sum or integral. Its index is positive only if its range is."""
     for symbol in sorted(body.free_symbols - {index}, key=str):
         if mentions(symbol, index.name):
-            parser.fail(f"{symbol.name} depends on {index.name} in an unknown way", first, "write it as a formula")
+            raise parser.error(
+                f"{symbol.name} depends on {index.name} in an unknown way", first, "write it as a formula"
+            )
     if index in lower.free_symbols | upper.free_symbols and head is sympy.Sum:
-        parser.fail(f"the index {index.name} also stands in a limit of its sum", first)
+        raise parser.error(f"the index {index.name} also stands in a limit of its sum", first)
     coefficient = Mul.make_args(lower)[0]
     ranged = index
     if (coefficient.is_Number and coefficient < 0) or not all(s.is_nonnegative for s in lower.free_symbols):
@@ -55,7 +57,7 @@ def _range(parser: Parser, first: Token) -> tuple[Expr, Expr, Expr | None]:
     """The index and limits under a sum: `j=1`, `j \\ge 1`, `j > k` or `1 \\le j \\le n`."""
     opener = parser.take()
     if opener.kind != "open":
-        parser.fail("this sum has no limits", first, r"write \sum_{j=1}^n")
+        raise parser.error("this sum has no limits", first, r"write \sum_{j=1}^n")
     sides, signs = [parser.sum()], []
     while parser.next.kind == "relation":
         signs.append(parser.take().text)
@@ -69,18 +71,18 @@ def _range(parser: Parser, first: Token) -> tuple[Expr, Expr, Expr | None]:
         case ["<=" | "<" as low, "<=" | "<" as high]:
             lower = sides[0] if low == "<=" else add(sides[0], S.One)
             return sides[1], lower, sides[2] if high == "<=" else add(sides[2], S.NegativeOne)
-    parser.fail("the range of this sum is not known", first, r"write \sum_{j=1}^n")
+    raise parser.error("the range of this sum is not known", first, r"write \sum_{j=1}^n")
 
 
 def _sum(parser: Parser, first: Token) -> Expr:
     above = _limit(parser) if parser.accept("^") else None
     if not parser.accept("_"):
-        parser.fail("this sum has no limits", first, r"write \sum_{j=1}^n")
+        raise parser.error("this sum has no limits", first, r"write \sum_{j=1}^n")
     index, lower, upper = _range(parser, first)
     above = _limit(parser) if above is None and parser.accept("^") else above
     upper = upper if above is None else above
     if upper is None or not index.is_Symbol:
-        parser.fail("a sum needs an index and two limits", first, r"write \sum_{j=1}^n")
+        raise parser.error("a sum needs an index and two limits", first, r"write \sum_{j=1}^n")
     return build(parser, sympy.Sum, parser.product(), index, lower, upper, first)
 
 
@@ -109,10 +111,10 @@ def _integral(parser: Parser, first: Token) -> Expr:
         script = parser.take().kind
         limits[script] = _limit(parser)
     if len(limits) < 2:
-        parser.fail("an integral needs two limits", first, r"write \int_a^b f\,dx")
+        raise parser.error("an integral needs two limits", first, r"write \int_a^b f\,dx")
     start, candidates = parser.at, _differentials(parser)
     if not candidates:
-        parser.fail("this integral has no differential", first, r"end it with \,dx")
+        raise parser.error("this integral has no differential", first, r"end it with \,dx")
 
     def doubt(candidate: tuple[int, bool]) -> int:
         """`d` may be a dimension too. A differential is set apart, and its variable occurs before it."""

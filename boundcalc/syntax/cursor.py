@@ -60,14 +60,14 @@ class Cursor:
             if depth == 0 and (kind == "close" or (kind == opener.kind == "bar" and text == opener.text)):
                 return position + 1
             depth += (kind == "open") - (kind == "close")
-        self.never_closed(opener)
+        raise self.never_closed(opener)
 
     def close(self, opener: Token) -> None:
         closer = CLOSERS[opener.text]
         if self.next.kind in ("close", "bar") and self.next.text == closer:
             self.at += 1
         elif self.next.kind == "end":
-            self.never_closed(opener)
+            raise self.never_closed(opener)
         else:
             self.unexpected(f"expected '{closer}'")
 
@@ -78,12 +78,12 @@ class Cursor:
     def typed(self, token: Token) -> str:
         return self.text[token.start : token.end]
 
-    def fail(self, message: str, first: Token, hint: str | None = None) -> NoReturn:
-        raise InputError(message, self.text, self.span(first), hint)
+    def error(self, message: str, first: Token, hint: str | None = None) -> InputError:
+        return InputError(message, self.text, self.span(first), hint)
 
-    def never_closed(self, opener: Token) -> NoReturn:
+    def never_closed(self, opener: Token) -> InputError:
         hint = f"add '{CLOSERS[opener.text]}' where it ends"
-        raise InputError("this bracket is never closed", self.text, (opener.start, opener.end), hint)
+        return InputError("this bracket is never closed", self.text, (opener.start, opener.end), hint)
 
     def unexpected(self, hint: str | None = None) -> NoReturn:
         token = self.next

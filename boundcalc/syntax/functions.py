@@ -55,16 +55,16 @@ def applied(parser: Parser) -> Expr:
             return node(sympy.Function(name), *_arguments(parser, first))
     name = first.text.lstrip("\\")
     if name in FOREIGN_FUNCTIONS:
-        parser.fail(f"{name} is not a function of the language", first, "give its value a name")
+        raise parser.error(f"{name} is not a function of the language", first, "give its value a name")
     known = SIGNS if first.kind == "command" else (*FUNCTIONS, *parser.declarations.calls)
     close = difflib.get_close_matches(first.text, sorted(known), n=1, cutoff=0.7)
     hint = f"did you mean {close[0]}?" if close else "give its value a name, or write * for a product"
-    parser.fail(f"unknown {'command' if first.kind == 'command' else 'function'} {first.text}", first, hint)
+    raise parser.error(f"unknown {'command' if first.kind == 'command' else 'function'} {first.text}", first, hint)
 
 
 def _arguments(parser: Parser, name: Token) -> list[Expr]:
     if parser.next.text not in _BRACKETS:
-        parser.fail(f"{name.text} needs its arguments in brackets", name)
+        raise parser.error(f"{name.text} needs its arguments in brackets", name)
     if (parser.next.text, parser.peek(1).text) == ("(", ")"):
         parser.at += 2
         return []
@@ -84,21 +84,21 @@ def _call(parser: Parser, first: Token) -> Expr:
     if name in ("sum", "integral") and len(arguments) == 4:
         body, index, lower, upper = arguments
         if not index.is_Symbol:
-            parser.fail(f"the second argument of {name} must be a symbol", first, f"write {name}(f, x, a, b)")
+            raise parser.error(f"the second argument of {name} must be a symbol", first, f"write {name}(f, x, a, b)")
         return binders.build(parser, sympy.Sum if name == "sum" else sympy.Integral, body, index, lower, upper, first)
     if name == "binomial" and len(arguments) == 2:
         return parser.bounded(node(sympy.binomial, *arguments), first)
     if name in _UNARY and len(arguments) == 1:
         return parser.bounded(node(_UNARY[name], *arguments), first)
     count = {"min": "two or more", "max": "two or more", "sum": "four", "integral": "four", "binomial": "two"}
-    parser.fail(f"{name} takes {f'{count[name]} arguments' if name in count else 'one argument'}", first)
+    raise parser.error(f"{name} takes {f'{count[name]} arguments' if name in count else 'one argument'}", first)
 
 
 def _only_argument(parser: Parser, first: Token) -> Expr:
     arguments = _arguments(parser, first)
     if len(arguments) != 1:
         hint = "write log(x)/log(b) for the base b" if first.text == "log" else None
-        parser.fail(f"{first.text} takes one argument", first, hint)
+        raise parser.error(f"{first.text} takes one argument", first, hint)
     return arguments[0]
 
 

@@ -187,6 +187,6 @@ def decorated_formula(parser: Parser) -> Expr:
     """A decoration over more than a name: `\\overline{XY}`, `\\mathbf{1}\\{A\\}`."""
     start, first = parser.at, parser.next
     if not parser.declarations.in_document:
-        parser.fail(f"{first.text} can only decorate a single symbol", first)
+        raise parser.error(f"{first.text} can only decorate a single symbol", first)
     end = after_scripts(parser, after_argument(parser, start))
     return taken(parser, start, parser.after_group(end) if parser.tokens[end].text in ("(", "[", r"\{") else end)

@@ -115,9 +115,9 @@ class Parser(Cursor):
             and self.peek(1).kind in ("+", "-")
             and any(t.kind == "bar" for t in self.tokens[: self.at])
         ):
-            self.fail("ambiguous: these bars pair up in two ways; write abs(...) or \\left| ... \\right|", first)
+            raise self.error("ambiguous: these bars pair up in two ways; write abs(...) or \\left| ... \\right|", first)
         if first.text == "{" and self.peek(1).kind in ("+", "-"):
-            self.fail("ambiguous: braces do not show in print; write round brackets for a product", first)
+            raise self.error("ambiguous: braces do not show in print; write round brackets for a product", first)
         factor = self.factor()
         if first.kind == "number" and before.end == first.start and is_greek(self.text, before):
             self.ambiguous(before, f"{before.text}^{first.text}", f"{before.text}_{first.text}")
@@ -140,7 +140,9 @@ class Parser(Cursor):
         """The base with the factorials and powers that follow it."""
         if self.accept("!"):
             if self.next.kind == "!":
-                self.fail("double factorials are not part of the language", first, "write (n!)! for two factorials")
+                raise self.error(
+                    "double factorials are not part of the language", first, "write (n!)! for two factorials"
+                )
             base = self.bounded(node(sympy.factorial, base), first)
         if self.next.kind == "^":
             base = self.bounded(power(base, self.exponent(base, first)), first)
@@ -240,7 +242,9 @@ class Parser(Cursor):
         opener = self.next
         inner, *others = self.listed()
         if others:
-            self.fail("a list is not a formula", opener, "only min, max and other functions take several arguments")
+            raise self.error(
+                "a list is not a formula", opener, "only min, max and other functions take several arguments"
+            )
         return node(_ENCLOSED[opener.text], inner) if opener.text in _ENCLOSED else inner
 
     def listed(self) -> list[Expr]:
@@ -249,7 +253,7 @@ class Parser(Cursor):
         opener = self.take()
         outside, self.in_bars = self.in_bars, opener.kind == "bar"
         if self.next.kind == "end":
-            self.never_closed(opener)
+            raise self.never_closed(opener)
         items = [self.formula()]
         while self.accept(","):
             items.append(self.formula())

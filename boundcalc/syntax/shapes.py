@@ -22,7 +22,8 @@ def _factors(formula: Expr) -> Iterator[Expr]:
 
 def quotient(formula: Expr) -> Quotient:
     """A product as its sign, and the factors above and below the bar."""
-    negative, top, bottom, numbers = False, [], [], []
+    negative, top, numbers = False, [], []
+    bottom: list[Expr] = []
     factors = list(_factors(formula))
     for factor in factors:
         if isinstance(factor, Rational):

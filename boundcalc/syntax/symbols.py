@@ -146,7 +146,7 @@ def named(parser: Parser) -> Expr:
     if meaning and parser.next.text == "(":
         arguments = parser.listed()
         if len(arguments) != len(meaning.parameters):
-            parser.fail(f"{name} was defined with another number of arguments", first)
+            raise parser.error(f"{name} was defined with another number of arguments", first)
         return parser.bounded(substitute(meaning.value, dict(zip(meaning.parameters, arguments, strict=True))), first)
     if parser.declarations.in_document and (end := _end_of_call(parser, name)):
         parser.called |= {name} if parser.next.text == "(" else set()
@@ -180,9 +180,9 @@ def _end_of_call(parser: Parser, name: str) -> int | None:
     if parser.next.kind == "^":
         at = opaque.after_argument(parser, at + 1)
     bracket = parser.tokens[at].text
-    if bracket in ("(", "[", r"\{") and name not in CONSTANTS:
+    if bracket in ("(", "[", r"\{") and name != "e":
         head = name.partition("_")[0]
-        is_word = len(head) > 1 and not opaque.is_letter(head)
+        is_word = not opaque.is_letter(head)
         if is_word or name in parser.declarations.functions or _looks_like_call(parser, name, at):
             end = parser.after_group(at)
             while parser.tokens[end].text == "(" and _looks_like_call(parser, "", end):  # L(P)(f, g)

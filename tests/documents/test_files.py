@@ -28,7 +28,8 @@ def verdicts(**options):
 
 def test_includes_and_local_packages():
     write(
-        main_tex="\\usepackage{amsmath,mine}\n\\input defs\n\\begin{document}\n\\include{part}\n\\[ \\twice{x} \\le x^2 \\]\n\\end{document}",
+        main_tex="\\usepackage{amsmath,mine}\n\\input defs\n\\begin{document}\n\\include{part}\n"
+        "\\[ \\twice{x} \\le x^2 \\]\n\\end{document}",
         mine_sty="\\def\\twice#1{2#1} \\def\\my@loop{\\my@loop} \\my@loop $2 < 1$",
         defs_tex="% boundcalc: assume y > 0",
         part_tex="% boundcalc: assume x >= 2\n\\[ \\twice{y} \\le y \\]\n\\[ x^2 \\le 3x \\]",

@@ -163,10 +163,13 @@ def may_redefine(name: str) -> bool:
 # Commands that only decorate their argument, or print nothing that matters here.
 PRELUDE = r"""
 \def\label#1{} \def\nonumber{} \def\notag{} \def\qedhere{} \def\qed{} \def\allowbreak{} \def\relax{} \def\protect{}
-\def\xspace{} \def\phantom#1{} \def\hphantom#1{} \def\vphantom#1{} \def\index#1{} \def\nobreak{} \def\hfill{\quad}
+\def\xspace{}
+\def\phantom#1{} \def\hphantom#1{} \def\vphantom#1{} \def\index#1{} \def\nobreak{} \def\hfill{\quad}
 \def\ref#1{(ref)} \def\eqref#1{(ref)} \def\cref#1{(ref)} \def\Cref#1{(ref)} \def\autoref#1{(ref)}
-\def\lefteqn#1{#1} \def\shoveleft#1{#1} \def\shoveright#1{#1} \def\boxed#1{#1} \def\mathrel#1{#1} \def\mathbin#1{#1}
-\def\mathop#1{{#1}} \def\mathclap#1{#1} \def\mathllap#1{#1} \def\mathrlap#1{#1} \def\alert#1{#1} \def\emph#1{\textit{#1}}
+\def\lefteqn#1{#1} \def\shoveleft#1{#1} \def\shoveright#1{#1} \def\boxed#1{#1} \def\mathrel#1{#1}
+\def\mathbin#1{#1}
+\def\mathop#1{{#1}} \def\mathclap#1{#1}
+\def\mathllap#1{#1} \def\mathrlap#1{#1} \def\alert#1{#1} \def\emph#1{\textit{#1}}
 \def\small{} \def\footnotesize{} \def\scriptsize{} \def\normalsize{} \def\large{} \def\eqno{\quad}
 \def\vcentcolon{:} \def\coloneqq{:=} \def\eqqcolon{=:}
 \newcommand\displaybreak[1][]{} \newcommand\MoveEqLeft[1][]{} \newcommand\smash[2][]{#2}

@@ -8,7 +8,8 @@ from boundcalc.documents.formats.pieces import DIRECTIVE, Piece, lex
 
 _PARAGRAPH_TEXT = r"(?:(?!\n[ \t]*\n).)"
 _SPANS = re.compile(
-    rf"""(?P<fence>^[ \t>]*(?P<marks>`{{3,}}|~{{3,}})(?P<language>[^\n`]*)\n(?P<code>.*?)(?:^[ \t>]*(?P=marks)[`~]*[ \t]*$|\Z))
+    rf"""(?P<fence>^[ \t>]*(?P<marks>`{{3,}}|~{{3,}})(?P<language>[^\n`]*)\n(?P<code>.*?)
+        (?:^[ \t>]*(?P=marks)[`~]*[ \t]*$|\Z))
     |<!--(?P<comment>.*?)-->
     |\$`(?P<quoted>[^`\n]+)`\$
     |(?P<ticks>`+){_PARAGRAPH_TEXT}{{1,2000}}?(?P=ticks)

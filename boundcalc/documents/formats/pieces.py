@@ -19,7 +19,7 @@ _INTERNAL = re.compile(r"\\[A-Za-z]*@[A-Za-z@]*")
 
 
 class Piece(NamedTuple):
-    """`kind` is char, space, par, macro, builtin (a macro that is not to be expanded), {, }, $, comment, begin or end."""
+    """`kind` is char, space, par, macro, builtin (a macro never to be expanded), {, }, $, comment, begin or end."""
 
     kind: str
     text: str

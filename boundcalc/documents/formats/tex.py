@@ -58,7 +58,7 @@ def _is_included(end: Piece, stream: Stream) -> bool:
 
 
 def _structure(piece: Piece, stream: Stream) -> Iterator[Item]:
-    kind, name, place = piece
+    kind, name, _ = piece
     if kind == "comment":
         yield _comment(piece)
     elif (
@@ -187,8 +187,8 @@ def _command(piece: Piece, stream: Stream, math: Math, inner: bool) -> None:
     elif _TEXT.fullmatch(name):
         inside = stream.argument()
         text = spelled(inside)
-        is_name = re.fullmatch(r"[A-Za-z][A-Za-z0-9]*", text) and text.lower() not in CONNECTIVES
-        is_name = is_name or (math.text.rstrip()[-1:] in tuple("+-=/") and re.fullmatch(r"[A-Za-z][A-Za-z -]*", text))
+        is_word = re.fullmatch(r"[A-Za-z][A-Za-z0-9]*", text) and text.lower() not in CONNECTIVES
+        is_name = is_word or (math.text.rstrip().endswith(tuple("+-=/")) and re.fullmatch(r"[A-Za-z][A-Za-z -]*", text))
         if name.endswith("intertext"):
             math.write_aside(list(items(inside)), place)
             math.write(ROW, place)

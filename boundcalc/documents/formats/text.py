@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from boundcalc.derivation.document import Place
 from boundcalc.documents.formats import markdown, tex
@@ -20,13 +20,16 @@ _CONTINUES = re.compile(r"\s*(?:[=<>≤≥≲≳≍≪≫]|~~|:=)|\s+[-+−*/·�
 
 def items(source: str, file: str) -> Iterator[Item]:
     block: Math | None = None
-    for number, whole in enumerate(source.split("\n"), 1):
+    for number, (whole, following) in enumerate(pairwise([*source.split("\n"), ""]), 1):
         place = Place(file, number)
         line, _, comment = re.sub(r"(^|\s)#", r"\1%", whole).partition("%")
         directive = DIRECTIVE.fullmatch(comment)
         label = _LABEL.match(line)
         line = "" if _RULE.fullmatch(line) else line[label.end() :] if label else line
         stretches = [] if "$" in line else list(_stretches(line))
+        if stretches and not block and stretches[0][0] and not stretches[-1][0] and _CONTINUES.match(following):
+            yield from _prose(line, stretches[:-1], place)  # words lead into a chain of several lines
+            stretches = stretches[-1:]
         if stretches and (not stretches[0][0] or (block and _CONTINUES.match(line))):
             block = block or Math(display=True, tex=False)
             _write(stretches, block, place)
