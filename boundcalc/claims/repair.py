@@ -90,7 +90,7 @@ def _joined(repair: Repair) -> Repair:
 def _leaves_room(condition: Relation, context: Context) -> bool:
     """Whether the condition can be met, and not only with equality or by holding its symbols still."""
     if condition.op in ("<=", ">="):
-        return is_met(context.assuming(replace(condition, op="<" if condition.op == "<=" else ">")), GLANCE)
+        return is_met(context.assuming(replace(condition, op="<" if condition.op == "<=" else ">")), LOOK)
     if not condition.is_order or len(condition.symbols) == 1:
         return is_met(context, GLANCE)
     limits = (Relation(x, op, S.One) for x in sorted(condition.symbols, key=str) for op in _LIMITS)

@@ -14,6 +14,8 @@ from boundcalc.prover.asymptotics.scale import UNIT
 from boundcalc.prover.asymptotics.series import Series
 from boundcalc.prover.witness import Witness
 
+MAX_DIGITS = 400
+
 
 def listed(parts: Iterable[Expr | Relation], between: str = " and ") -> Sentence:
     return tuple(piece for part in parts for piece in (between, part))[1:]
@@ -42,9 +44,13 @@ def outcome(failed: Relation, witness: Witness) -> Sentence:
             return f"left/right {'grows' if ratio > UNIT else 'vanishes'} like ", of_terms([(ratio, ONE)])
         if failed.is_order:
             return ("the right side is 0" if left.size else "the left side is 0" if right.size else "both sides are 0",)
-        if left.number is not None and right.number is not None:
+        if all(side.number is not None and _is_short(side) for side in (left, right)):
             return "the left side is ", *_value(left), " and the right side is ", *_value(right)
     return (failed.negations()[0],)
+
+
+def _is_short(value: Series) -> bool:
+    return all(len(str(weight)) <= MAX_DIGITS for _, weight in value.terms)
 
 
 def _value(constant: Series) -> Sentence:
@@ -61,7 +67,8 @@ def evidence(failed: Relation, assumptions: Sequence[Relation], witness: Witness
         for formula in (relation.left, relation.right):
             with suppress(Undecided):
                 value = witness.expansion(formula, exact=True)
-                if formula.free_symbols and not formula.is_Symbol and (relation.is_order or not value.error):
+                is_telling = formula.free_symbols and not formula.is_Symbol and (relation.is_order or not value.error)
+                if is_telling and _is_short(value):
                     terms = value.terms if not value.error else [(value.terms[0][0], ONE)]
                     shown.append(Relation(formula, "~~" if value.error else "=", of_terms(terms)))
         return tuple(shown)

@@ -124,6 +124,7 @@ def test_closing_a_sum_does_not_hide_a_zero_denominator():
 
 def test_a_huge_constant_is_not_written_out():
     assert ask("x <~ factorial(w*10^6)", const="w")["witness"] == {"w": "1", "x": "t"}
+    assert len(ask("x^(10^6) <= 3")["message"]) < 100
 
 
 def test_sums_in_assumptions():
