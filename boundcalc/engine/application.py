@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 from sympy import Expr, Max, Min, S, Symbol, exp, preorder_traversal
 
 from boundcalc import prover
-from boundcalc.calculus.algebra import collected, divide, expand, negate, power, substitute, symbols, terms
+from boundcalc.calculus.algebra import collected, divide, expand, negate, power, symbols, terms
 from boundcalc.derivation import Relation
 from boundcalc.engine.bounds import Bound, When, joined
 from boundcalc.engine.choosing import Choice, Choosing, is_left_to_choice
-from boundcalc.engine.formulas import Values, as_power, fill, match, symbol
+from boundcalc.engine.formulas import Values, as_power, fill, filled, match, symbol
 from boundcalc.engine.library import Library, Premise, Statement
 from boundcalc.engine.library.statements import Side
 from boundcalc.engine.monotonicity import Monotonicity, Need
@@ -84,7 +84,7 @@ class Application:
         due = [c for c in self.statement.when if not c.symbols & pending and (newest is None or newest in c.symbols)]
         due = [c for c in due if not is_left_to_choice(c, rule, values)]
         try:
-            conditions = [c.map(lambda side: fill(side, values)) for c in due]
+            conditions = [filled(c, values) for c in due]
         except InputError:
             return []
         return [replace(progress, when=case) for case in self._admitting(conditions, progress.when)]
@@ -211,7 +211,7 @@ class Application:
                 if turned.op[0] != "<" or rest != 1 or not self.tools.setting.holds(Relation(k, ">", S.Zero), when):
                     return []
                 closed = replace(turned, op="<=") if turned.op == "<" else turned
-                moved.append(closed.map(lambda side, at={scale: limit}: substitute(side, at)))
+                moved.append(filled(closed, {scale: limit}))
             when = tuple(c for c in when if scale not in c.symbols)
         return self._admitting(moved, when)
 

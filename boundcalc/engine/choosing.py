@@ -11,7 +11,7 @@ from sympy import Expr, Symbol
 from boundcalc.calculus.algebra import divide, expand, substitute, symbols, terms
 from boundcalc.derivation import Op, Relation
 from boundcalc.engine.bounds import When
-from boundcalc.engine.formulas import Values, as_power, fill, symbol
+from boundcalc.engine.formulas import Values, as_power, fill, filled, symbol
 from boundcalc.engine.library import Rule, Statement
 from boundcalc.engine.obstacles import Failed, Obstacle, Unsolved
 from boundcalc.engine.operators import Case, Operators
@@ -46,7 +46,7 @@ class Choosing:
         """Powers are tried first. The calculus is asked only about the rule's first condition, and only if need be."""
         ranges = [condition for condition in when if self._chosen in condition.symbols]
         others = tuple(condition for condition in when if condition not in ranges)
-        conditions = [*(c.map(lambda side: fill(side, self.values)) for c in self._templates), *ranges]
+        conditions = [*(filled(c, self.values) for c in self._templates), *ranges]
         solvable = [i for i, condition in enumerate(conditions) if condition.op not in ("<<", ">>", "!=")]
         easy = [i for i in solvable if self._is_of_powers(conditions[i])]
         is_found = False
@@ -58,16 +58,14 @@ class Choosing:
                 self.obstacles.append(Unsolved(self.statement.rule, conditions[i]))
             for point, case in points:
                 values = self._values_at(point, i)
-                rest = [c.map(lambda side, at=values: fill(side, at)) for j, c in enumerate(self._templates) if j != i]
-                rest += [
-                    c.map(lambda s, at=point: substitute(s, {self._chosen: at})) for c in ranges if c != conditions[i]
-                ]
+                rest = [filled(c, values) for j, c in enumerate(self._templates) if j != i]
+                rest += [filled(c, {self._chosen: point}) for c in ranges if c != conditions[i]]
                 for final in self._admitting(rest, case):
                     is_found |= final == others and (i == 0 or 0 not in easy)
                     yield (self._chosen, point), values, final
 
     def _points(self, tight: int, conditions: list[Relation], others: When) -> list[Case]:
-        """A logarithm may vanish outside the variable's range and give a false root there, so the calculus is told of it."""
+        """The calculus is told the variable's range, since a logarithm may vanish outside it and give a root."""
         within: When = ()
         if not self._is_of_powers(conditions[tight]):
             within = tuple(c for c in conditions[1:] if (c.op == "<<" or simple(c)) and self._is_of_powers(c))

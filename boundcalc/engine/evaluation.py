@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from decimal import ROUND_CEILING, ROUND_FLOOR, Context as Rounding, Decimal
+from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
+from decimal import Context as Rounding
 
 from flint import arb, ctx
 from sympy import Expr, Symbol
@@ -10,11 +11,12 @@ from sympy import Expr, Symbol
 from boundcalc import syntax
 from boundcalc.calculus.algebra import collected, substitute
 from boundcalc.calculus.numeric import evaluate
-from boundcalc.derivation import Context, Op, Regime, Relation, Sentence
+from boundcalc.derivation import Context, Regime, Relation, Sentence
 from boundcalc.engine.bounds import Bound
 from boundcalc.engine.formulas import is_call
 from boundcalc.engine.library.statements import LOWER, UPPER, Side
 from boundcalc.engine.problem import Problem, as_subject, bound_symbols, unstated
+from boundcalc.engine.ranges import WITH_CONSTANT_ONE
 from boundcalc.engine.setting import Setting
 from boundcalc.errors import InputError
 
@@ -22,7 +24,6 @@ Point = Mapping[Symbol, Expr]
 
 _DIGITS = 4
 _BITS = 200
-_WITH_CONSTANT_ONE: dict[Op, Op] = {"<~": "<=", ">~": ">=", "<<": "<", ">>": ">", "~~": "="}
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ def is_met(relation: Relation, point: Point) -> bool | None:
     if not relation.symbols <= point.keys():
         return None
     there = relation.map(lambda side: substitute(side, point))
-    return Setting(Context()).truth(replace(there, op=_WITH_CONSTANT_ONE.get(there.op, there.op)))
+    return Setting(Context()).truth(replace(there, op=WITH_CONSTANT_ONE.get(there.op, there.op)))
 
 
 def check_point(problem: Problem, point: Point) -> None:

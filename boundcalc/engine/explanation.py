@@ -11,6 +11,7 @@ from boundcalc.engine.bounds import Bound, When, joined
 from boundcalc.engine.formulas import calls_in, subterms
 from boundcalc.engine.library import Library
 from boundcalc.engine.library.statements import UPPER
+from boundcalc.engine.ranking import is_as_good
 from boundcalc.engine.search import Search
 from boundcalc.engine.setting import Setting
 
@@ -69,6 +70,6 @@ def losing_routes(winners: Sequence[Bound], when: When, search: Search) -> Itera
 def _is_worse(loser: Bound, winner: Bound, when: When, setting: Setting) -> bool:
     return (
         winner.value != 0
-        and setting.is_as_good(winner.value, loser.value, winner.side, when)
-        and not setting.is_as_good(loser.value, winner.value, winner.side, when)
+        and is_as_good(winner.value, loser.value, winner.side, when, setting)
+        and not is_as_good(loser.value, winner.value, winner.side, when, setting)
     )

@@ -65,6 +65,10 @@ def fill(template: Expr, values: Values) -> Expr:
     return _reduced(built) if built.is_Add else built
 
 
+def filled(relation: Relation, values: Values) -> Relation:
+    return relation.map(lambda side: fill(side, values))
+
+
 def _reduced(formula: Expr) -> Expr:
     """A rational function in its shortest spelling, so that the conjugate of the conjugate of p is p."""
     return exponent(formula) if _is_rational(formula) else formula

@@ -88,17 +88,14 @@ class Operators:
         if rest != 1 or (len(parts) > 1 and not all(self._falls(part, variable, k, when) for part in parts)):
             parts = (left,)
         # A sum of terms that fall against the other side meets it where the last of them does.
-        found = [self._term_meeting(part, right, variable, when) for part in parts]
-        cases = [(add(*(p for p, _ in choice)), joined(*(w for _, w in choice))) for choice in product(*found)]
-        return [case for case in cases if self.setting.is_possible(case[1])]
+        return self._summed([self._term_meeting(part, right, variable, when) for part in parts])
 
     def _falls(self, term: Expr, variable: Symbol, against: Expr, when: When) -> bool:
         weight, k, rest = as_power(term, variable)
         is_slow = all(isinstance(base, log) for base, _ in algebra.factors(rest))
         if _is_dudley(rest):
             k, is_slow = add(k, S.One), True
-        is_positive = algebra.coefficient(weight)[0] > 0
-        return is_slow and is_positive and self.setting.holds(Relation(k, "<", against), when)
+        return is_slow and _is_added(weight) and self.setting.holds(Relation(k, "<", against), when)
 
     def _term_meeting(self, left: Expr, right: Expr, variable: Symbol, when: When) -> list[Case]:
         weight, k, rest = as_power(divide(left, right), variable)
@@ -124,13 +121,23 @@ class Operators:
         stretch = algebra.coefficient(stretch)[1]
         noise = multiply(algebra.coefficient(weight)[1], stretch, stretch)
         rescaled = substitute(entropy, {self.scale: multiply(noise, self.scale)})
-        squares = self._of_entropy(calculus.rate, rescaled, when)
+        # Dudley's bound for a sum is at most the sum of the bounds, and terms with sizes in them are easier apart.
+        parts = terms(rescaled)
+        if symbols(rescaled) <= {self.scale, *self.setting.context.parameters} or not all(map(_is_added, parts)):
+            parts = (rescaled,)
+        squares = self._summed([self._of_entropy(calculus.rate, part, when) for part in parts])
         return [(multiply(divide(noise, stretch), power(square, S.Half)), case) for square, case in squares]
+
+    def _summed(self, found: list[list[Case]]) -> list[Case]:
+        cases = [(add(*(value for value, _ in choice)), joined(*(w for _, w in choice))) for choice in product(*found)]
+        return [case for case in cases if self.setting.is_possible(case[1])]
 
     def _of_entropy(self, ask: Ask, entropy: Expr, when: When, *more: Expr) -> list[Case]:
         """The calculus knows the scale as eps and the sample size as a positive n, so the symbols trade names."""
         pairs = ((self.scale, symbol("eps")), (self.size, symbol("n")))
-        return self._ask(ask, when, entropy, *more, swap={a: b for pair in pairs for a, b in (pair, pair[::-1]) if a != b})
+        return self._ask(
+            ask, when, entropy, *more, swap={a: b for pair in pairs for a, b in (pair, pair[::-1]) if a != b}
+        )
 
     def _ask(self, ask: Ask, when: When, *arguments: Expr | Relation, swap: Values | None = None) -> list[Case]:
         key = (ask.__name__, when, *arguments)
@@ -148,7 +155,7 @@ class Operators:
             context = Context(assumptions, frozenset(map(renamed, context.parameters)))
             arguments = tuple(map(renamed, arguments))
         try:
-            regimes = self.setting.in_time(lambda: ask(*arguments, context), ())
+            regimes: tuple[Regime, ...] = self.setting.in_time(lambda: ask(*arguments, context), ())
         except (Undecided, InputError):
             return
         for regime in regimes:
@@ -159,3 +166,7 @@ class Operators:
 
 def _is_dudley(formula: Expr) -> bool:
     return is_call(formula) and formula.name == "dudley"
+
+
+def _is_added(term: Expr) -> bool:
+    return bool(algebra.coefficient(term)[0] > 0)

@@ -8,7 +8,7 @@ from sympy import Expr, Symbol
 from boundcalc import prover, syntax
 from boundcalc.calculus.algebra import collected
 from boundcalc.derivation import Context, Relation
-from boundcalc.engine.formulas import Values, fill, is_call, replaced, subterms, symbol
+from boundcalc.engine.formulas import Values, filled, is_call, replaced, subterms, symbol
 from boundcalc.engine.library import Library
 from boundcalc.engine.search import Search
 from boundcalc.engine.setting import Setting
@@ -93,7 +93,7 @@ def requirements(
         for text in getattr(signature, key):
             with signature.block.blaming(text):
                 links = library.words.relations(text)
-            yield from ((term, link.map(lambda side, at=values: fill(side, at))) for link in links)
+            yield from ((term, filled(link, values)) for link in links)
 
 
 def presumed(library: Library, subject: Expr, context: Context, shared: Values) -> tuple[Relation, ...]:

@@ -1,18 +1,20 @@
-"""Comparisons that need no prover: of two numbers, and of a symbol with a number."""
+"""Comparisons that need no prover: of two numbers, of powers, and of a symbol with a number."""
 
 import operator
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 from math import ceil, floor, inf
 
-from sympy import S, Symbol
+from sympy import Expr, S, Symbol
 
-from boundcalc.derivation import Relation
+from boundcalc.derivation import Op, Relation
 
 # An end of a range is a number and a nudge: (2, 1) lies just above 2.
 End = tuple[Fraction | float, int]
+
+WITH_CONSTANT_ONE: dict[Op, Op] = {"<~": "<=", ">~": ">=", "~~": "=", "<<": "<", ">>": ">"}
 
 _TESTS: dict[str, Callable[[int, int], object]] = {
     "=": operator.eq,
@@ -28,11 +30,19 @@ def compare_numbers(relation: Relation) -> bool | None:
     """The truth of an exact relation between rationals, or of one in which a side is infinite."""
     left, right = relation.left, relation.right
     if S.Infinity in (left, right):
-        test = _TESTS[{"<~": "<=", ">~": ">=", "~~": "=", "<<": "<", ">>": ">"}.get(relation.op, relation.op)]
+        test = _TESTS[WITH_CONSTANT_ONE.get(relation.op, relation.op)]
         return bool(test(left is S.Infinity, right is S.Infinity))
     if left.is_Rational and right.is_Rational and not relation.is_order:
         return bool(_TESTS[relation.op](left.p * right.q, right.p * left.q))
     return None
+
+
+def compare_powers(ratio: Sequence[tuple[Expr, Expr]], op: Op, assumed: Sequence[Relation]) -> bool | None:
+    """The truth of an order relation from the ratio of its sides, if its factors all grow or all fall."""
+    if not all(k.is_Rational and Relation(base, ">>", S.One) in assumed for base, k in ratio):
+        return None
+    signs = {1 if k.p > 0 else -1 for _, k in ratio} or {0}
+    return bool(_TESTS[WITH_CONSTANT_ONE[op]](signs.pop(), 0)) if len(signs) == 1 else None
 
 
 @lru_cache(maxsize=1024)

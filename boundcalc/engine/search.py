@@ -18,6 +18,7 @@ from boundcalc.engine.library import Library, Rule
 from boundcalc.engine.library.statements import BOTH, LOWER, UPPER, Side
 from boundcalc.engine.obstacles import Lacking, Obstacle, in_the_way
 from boundcalc.engine.operators import Operators
+from boundcalc.engine.ranking import supersedes
 from boundcalc.engine.setting import Setting
 
 MAX_ROUNDS = 12
@@ -126,7 +127,7 @@ class Search:
     def _definition(self, equals: list[tuple[Expr, Bound]]) -> list[tuple[Expr, Bound]]:
         """The equations of the first object that they replace in every case."""
         for term, group in groupby(equals, key=lambda pair: pair[0]):
-            cells, found = list[When]([()]), []
+            cells, found = list[When]([()]), list[tuple[Expr, Bound]]()
             for _, link in group:
                 if not link.assumes:
                     cells, found = self.setting.outside(cells, link.when), [*found, (term, link)]
@@ -186,10 +187,10 @@ class Search:
         kept, lost = self.table[goal], self.lost.setdefault(goal, [])
         if self.setting.constants_matter and not bound.is_exact:
             return
-        if any(self.setting.supersedes(other, bound) for other in kept):
+        if any(supersedes(other, bound, self.setting) for other in kept):
             lost.append(bound)
             return
-        beaten = [other for other in kept if self.setting.supersedes(bound, other)]
+        beaten = [other for other in kept if supersedes(bound, other, self.setting)]
         if not beaten and (len(kept) >= MAX_BOUNDS or _rests_on(bound, goal)):
             return
         lost += beaten

@@ -12,6 +12,7 @@ from boundcalc.derivation import Relation
 from boundcalc.engine.bounds import Bound, When, joined
 from boundcalc.engine.library import Library
 from boundcalc.engine.library.statements import UPPER
+from boundcalc.engine.ranking import Sense, is_as_good
 from boundcalc.engine.setting import Setting
 from boundcalc.errors import Undecided
 
@@ -77,28 +78,26 @@ class Selection:
 
     def _beats(self, a: Bound, b: Bound, when: When) -> bool:
         """An explicit constant is worth a regime of its own, unless that is a single point."""
-        sign = "~"
+        senses: tuple[Sense, ...] = ("in order",)
         if b.is_exact and not any(condition.op == "=" and not a.is_exact for condition in b.when):
-            sign = "=" if a.is_exact else "<"
-        if self.setting.is_as_good(a.value, b.value, a.side, when, sign):
-            return True
-        return sign == "=" and self.setting.is_as_good(a.value, b.value, a.side, when, "<")
+            senses = ("exactly", "strictly") if a.is_exact else ("strictly",)
+        return any(is_as_good(a.value, b.value, a.side, when, self.setting, sense) for sense in senses)
 
     def _unbeaten(self, bounds: list[Bound], when: When) -> tuple[Bound, ...]:
         """Of two that tie, the earlier stays, unless the later is exactly better."""
         setting, kept = self.setting, list[Bound]()
         for bound in bounds:
-            rival = next((b for b in kept if setting.is_as_good(b.value, bound.value, bound.side, when)), None)
+            rival = next((b for b in kept if is_as_good(b.value, bound.value, bound.side, when, setting)), None)
             if rival and not self._is_exactly_better(bound, rival, when):
                 continue
-            others = [b for b in kept if not setting.is_as_good(bound.value, b.value, bound.side, when)]
+            others = [b for b in kept if not is_as_good(bound.value, b.value, bound.side, when, setting)]
             if not exclusive(bound.assumes, hypotheses(others), self.library):
                 kept = [*others, bound]
         return tuple(kept)
 
     def _is_exactly_better(self, a: Bound, b: Bound, when: When) -> bool:
         def at_least_as_good(first: Bound, second: Bound) -> bool:
-            return self.setting.is_as_good(first.value, second.value, a.side, when, "=")
+            return is_as_good(first.value, second.value, a.side, when, self.setting, "exactly")
 
         return a.is_exact and b.is_exact and at_least_as_good(a, b) and not at_least_as_good(b, a)
 

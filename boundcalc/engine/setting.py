@@ -1,4 +1,4 @@
-"""What is known about the symbols of a question: deciding conditions, and comparing bounds."""
+"""What is known about the symbols of a question: deciding conditions, and splitting on them."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
@@ -12,10 +12,8 @@ from boundcalc.calculus.crosscheck import plausible
 from boundcalc.calculus.layout import tidy
 from boundcalc.calculus.simplification import shortest
 from boundcalc.derivation import Context, Relation
-from boundcalc.engine.bounds import Bound, When, joined
-from boundcalc.engine.formulas import calls_in
-from boundcalc.engine.library.statements import UPPER, Side
-from boundcalc.engine.ranges import Range, compare_numbers, simple
+from boundcalc.engine.bounds import When, joined
+from boundcalc.engine.ranges import Range, compare_numbers, compare_powers, simple
 from boundcalc.errors import OutOfTime
 from boundcalc.kernel.domain import is_evidently_positive
 
@@ -31,6 +29,7 @@ class Setting:
     constants_matter: bool = False  # only exact bounds count, and they are compared exactly
     dummies: set[Symbol] = field(default_factory=set)  # symbols that range over all values inside a rule
     ran_out_of_time: bool = False
+    _proved: dict[tuple[Relation, When, bool], bool] = field(default_factory=dict)
     _truths: dict[tuple[Relation, When], bool | None] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -42,8 +41,11 @@ class Setting:
     def holds(self, relation: Relation, when: When = (), quick: bool = False) -> bool:
         if (evident := self._evident(relation, when)) is not None:
             return evident
-        context = self.under(when)
-        return self.in_time(lambda: plausible(relation, context) and prover.holds(relation, context, quick), False)
+        if (relation, when, quick) not in self._proved:
+            context = self.under(when)
+            found = self.in_time(lambda: plausible(relation, context) and prover.holds(relation, context, quick), False)
+            self._proved[relation, when, quick] = found
+        return self._proved[relation, when, quick]
 
     def shortened(self, formula: Expr, when: When) -> Expr:
         """Of the same order, and laid out for reading."""
@@ -79,7 +81,7 @@ class Setting:
         return False if any(self.holds(negation, when, quick=True) for negation in negations) else None
 
     def _evident(self, relation: Relation, when: When) -> bool | None:
-        """What takes no prover: numbers, constants, and a symbol against a number."""
+        """What takes no prover: numbers, powers of a growing symbol, and a symbol against a number."""
         left, op, right = relation.left, relation.op, relation.right
         if left == right:
             return op in ("=", "<=", ">=", "~~", "<~", ">~")
@@ -93,9 +95,12 @@ class Setting:
         if not relation.is_order:
             plain = simple(relation)
             return self._range(plain.left, when).decides(plain) if plain else None
-        if self.context.is_constant(relation) and is_evidently_positive(left) and is_evidently_positive(right):
-            return op not in ("<<", ">>")
-        return None
+        if not (is_evidently_positive(left) and is_evidently_positive(right)):
+            return None
+        moving = [
+            (b, k) for b, k in factors(divide(left, right)) if not symbols(b) | symbols(k) <= self.context.parameters
+        ]
+        return compare_powers(moving, op, assumed)
 
     def _range(self, symbol: Symbol, when: When) -> Range:
         return Range.of(symbol, (*self.context.assumptions, *when), symbol in self.whole)
@@ -137,10 +142,7 @@ class Setting:
         context = self.under(when)
         ratio = divide(*(collected(self.shortened(side, when)) for side in (condition.left, condition.right)))
         found = sorted(factors(coefficient(ratio)[1]), key=lambda factor: str(factor[0]) != "n")
-        signs = [
-            next((s for op, s in ((">", 1), ("<", -1)) if self.holds(Relation(k, op, S.Zero), when)), 0)
-            for _, k in found
-        ]
+        signs = [self._sign(k, when) for _, k in found]
         if not found or 0 in signs or not all(context.is_constant(k) for _, k in found):
             return condition
         unit = multiply(S(signs[0]), found[0][1])
@@ -156,6 +158,12 @@ class Setting:
         )
         plain = Relation(above, condition.op, below)
         return plain.mirrored() if signs[0] == 1 and below != 1 else plain
+
+    def _sign(self, formula: Expr, when: When) -> int:
+        """0 unless it is proved positive or negative."""
+        if self.holds(Relation(formula, ">", S.Zero), when):
+            return 1
+        return -int(self.holds(Relation(formula, "<", S.Zero), when))
 
     def cases_of(self, condition: Relation, when: When) -> list[When]:
         """The condition and its negations, as far as they can hold."""
@@ -191,25 +199,3 @@ class Setting:
         """With the value of each symbol that an equation among the conditions fixes."""
         fixed = {c.left: c.right for c in when if c.op == "=" and c.left.is_Symbol and c.right.is_Number}
         return substitute(formula, fixed) if fixed.keys() & symbols(formula) else formula
-
-    def is_as_good(self, a: Expr, b: Expr, side: Side, when: When, sign: str = "~") -> bool:
-        """Whether `a` is as good a bound as `b`: in order (~), exactly (=), or better in order (<)."""
-        a, b = self.specialized(a, when), self.specialized(b, when)
-        if any(calls_in(a)) or any(calls_in(b)):
-            return a == b and sign != "<"
-        small, large = (a, b) if side == UPPER else (b, a)
-        if sign == "=" or self.constants_matter:
-            return self.holds(Relation(small, "<=", large), when, quick=not self.constants_matter)
-        return self.holds(Relation(small, "<<" if sign == "<" else "<~", large), when, quick=True)
-
-    def supersedes(self, a: Bound, b: Bound) -> bool:
-        """Whether `b` is of no use to whoever has `a`."""
-        if not (a.assumes <= b.assumes and all(self.truth(condition, b.when) for condition in a.when)):
-            return False
-        if a.value == b.value:
-            return a.is_exact >= b.is_exact
-        if b.is_exact and not a.is_exact:
-            return self.is_as_good(a.value, b.value, a.side, b.when, "<")
-        if not self.is_as_good(a.value, b.value, a.side, b.when):
-            return False
-        return not b.is_exact or not self.is_as_good(b.value, a.value, a.side, b.when, "=")

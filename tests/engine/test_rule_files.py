@@ -79,7 +79,9 @@ def test_a_missing_folder_and_a_binary_file_are_bad_input(tmp_path):
 def test_a_damaged_file_is_read_or_refused_with_its_place(rules, seed):
     rng = random.Random(seed)
     start = rng.randrange(len(GOOD))
-    patch = rng.choice(["", '"', "(", ")", ",", "[", "]]", "\n", "=", "0", "oo", "s", "-", "wiggly(s)", "entropy", "^s"])
+    patch = rng.choice(
+        ["", '"', "(", ")", ",", "[", "]]", "\n", "=", "0", "oo", "s", "-", "wiggly(s)", "entropy", "^s"]
+    )
     folder = rules(GOOD[:start] + patch + GOOD[start + rng.randrange(4) :])
     try:
         library = load([folder])
@@ -87,7 +89,10 @@ def test_a_damaged_file_is_read_or_refused_with_its_place(rules, seed):
         assert error.file and error.line
     else:
         if "wiggly" in library.words.names and library.words["wiggly"].signature == "wiggly(s)":
-            assert boundcalc.derive(f"{_a_quantity_for(library)}(wiggly(2))", rules=folder).status in ("ok", "undecided")
+            assert boundcalc.derive(f"{_a_quantity_for(library)}(wiggly(2))", rules=folder).status in (
+                "ok",
+                "undecided",
+            )
 
 
 def _a_quantity_for(library):

@@ -4,10 +4,10 @@ import json
 import shutil
 from pathlib import Path
 
+import boundcalc.rules
 import pytest
 from click.testing import CliRunner
 
-import boundcalc.rules
 from boundcalc.cli import main
 from boundcalc.engine import checking
 from boundcalc.engine.library import Library
@@ -38,7 +38,9 @@ def test_true_rules_pass_and_the_untested_are_counted():
     ],
 )
 def test_a_planted_slip_is_found(rules, statement, when):
-    code, report = check("--rules", rules(f'[[rule]]\nid = "slip"\nstates = ["{statement}"]\nwhen = {json.dumps(when)}'))
+    code, report = check(
+        "--rules", rules(f'[[rule]]\nid = "slip"\nstates = ["{statement}"]\nwhen = {json.dumps(when)}')
+    )
     assert code == 1
     assert all("slip" in [rule["id"] for rule in finding["suspects"]] for finding in report["findings"])
 
@@ -46,7 +48,12 @@ def test_a_planted_slip_is_found(rules, statement, when):
 @pytest.mark.parametrize(
     ("file", "old", "new", "rule"),
     [
-        ("banach-spaces", "uniform_smoothness(Lp(p)) = p - 1", "uniform_smoothness(Lp(p)) = p", "function-space-smoothness"),
+        (
+            "banach-spaces",
+            "uniform_smoothness(Lp(p)) = p - 1",
+            "uniform_smoothness(Lp(p)) = p",
+            "function-space-smoothness",
+        ),
         ("banach-spaces", "~~ d^(1/p + 1/2)", "~~ d^(1/p + 1/4)", "lp-mean-norm"),
         ("smooth-classes", "eps^(-d/m)", "eps^(-d/(m + 1))", "sobolev"),
         ("tails", "<= b^2/4", "<= b^2/8", "hoeffding"),

@@ -61,9 +61,9 @@ def _comparable(
 ) -> Iterator[tuple[Point, float, float]]:
     if bound.side == UPPER or not experiment.is_witness:
         for point, truth in zip(points, measured, strict=True):
-            if bound.value.free_symbols <= point.keys() and all(is_met(c, point) for c in bound.when):
-                if (value := rounded(substitute(bound.value, point), bound.side)) is not None:
-                    yield point, truth, float(value)
+            applies = bound.value.free_symbols <= point.keys() and all(is_met(c, point) for c in bound.when)
+            if applies and (value := rounded(substitute(bound.value, point), bound.side)) is not None:
+                yield point, truth, float(value)
 
 
 def _contradictions(bound: Bound, experiment: Experiment, pairs: list[tuple[Point, float, float]]) -> Iterator[Finding]:

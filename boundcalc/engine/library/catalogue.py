@@ -4,12 +4,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from importlib import import_module
 from os import PathLike
 from pathlib import Path
 
 from sympy import Expr
 
-from boundcalc import deadline, rules
+from boundcalc import deadline
 from boundcalc.derivation import Citation
 from boundcalc.engine.formulas import is_call
 from boundcalc.engine.library.entries import (
@@ -132,11 +133,12 @@ class Library:
 
     def skipped_for(self, subject: Expr) -> set[str]:
         """What its object skips; and, for an estimator of a class, what the class does."""
-        skips: dict[str, tuple[str, ...]] = {}
+        skipped, kinds = set[str](), set[str]()
         while subject.args and is_call(subject := subject.args[0]):
-            if isinstance(signature := self.words[subject.name], Object):
-                skips.setdefault(signature.kind, signature.skips)
-        return {name for names in skips.values() for name in names}
+            if isinstance(signature := self.words[subject.name], Object) and signature.kind not in kinds:
+                skipped.update(signature.skips)
+                kinds |= set() if signature.inherits_skips else {signature.kind}
+        return skipped
 
     def grows(self, subject: Expr) -> bool:
         signature = self.words[subject.name]
@@ -184,7 +186,7 @@ class Library:
 
 @cache
 def _builtin() -> Library:
-    return Library(blocks_in(Path(rules.__file__).parent, is_builtin=True))
+    return Library(blocks_in(Path(str(import_module("boundcalc.rules").__file__)).parent, is_builtin=True))
 
 
 def load(folders: Sequence[str | PathLike[str]] = ()) -> Library:

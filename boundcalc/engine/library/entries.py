@@ -45,6 +45,7 @@ class Signature(Entry):
 class Object(Signature):
     kind: str
     skips: Texts = ()  # general rules that never give the best bound for it, and cost time
+    inherits_skips: bool = False  # from its first argument
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -35,7 +35,7 @@ class Vectors:
 
 class Matrices(Vectors):
     def norm(self, x: Array) -> float:
-        return super().norm(np.linalg.svd(x, compute_uv=False))
+        return super().norm(np.linalg.svd(x, compute_uv=False).astype(float))
 
     def gaussian(self, rng: np.random.Generator) -> Array:
         return rng.standard_normal((self.d, self.d))

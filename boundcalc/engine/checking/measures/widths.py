@@ -13,7 +13,7 @@ _DRAWS = 200
 
 def _mean(statistic: Callable[[Array], float | np.floating], *shape: int, draws: int = _DRAWS) -> float:
     rng = np.random.default_rng(0)
-    return float(np.mean([statistic(rng.standard_normal(shape)) for _ in range(draws)]))
+    return sum(float(statistic(rng.standard_normal(shape))) for _ in range(draws)) / draws
 
 
 def finite(n: int, N: int) -> float:
@@ -58,7 +58,7 @@ def thresholds(n: int) -> float:
 
 
 def linear_risk(n: int, k: int) -> float:
-    return _mean(lambda noise: min(1.0, noise @ noise / n), k)
+    return _mean(lambda noise: min(1.0, float(noise @ noise) / n), k)
 
 
 def isotonic_risk(n: int) -> float:
