@@ -2,9 +2,11 @@
 
 import math
 import operator
+import pkgutil
 import time
 from collections.abc import Callable
 from functools import reduce
+from importlib import import_module
 from typing import NamedTuple
 from unittest import mock
 
@@ -13,7 +15,9 @@ import z3
 from speed_questions import Question
 from sympy import Expr, Symbol, oo
 
-import boundcalc
+import boundcalc.calculus
+import boundcalc.claims
+import boundcalc.prover
 from boundcalc import deadline, syntax
 from boundcalc.errors import OutOfTime
 
@@ -92,6 +96,9 @@ TOOLS: dict[str, Callable[..., object]] = {
 def time_each(tool: str, questions: list[Question]) -> dict[Question, Timing]:
     """The processor time of each question, asked once. Run it in a fresh process."""
     timings, warm = {}, set()
+    for room in (boundcalc.calculus, boundcalc.claims, boundcalc.prover):  # loading code counts under start-up
+        for module in pkgutil.walk_packages(room.__path__, f"{room.__name__}."):
+            import_module(module.name)
     with mock.patch.object(z3.Solver, "check", autospec=True, side_effect=z3.Solver.check) as check:
         for question in questions:
             reading = syntax.read(question.text)

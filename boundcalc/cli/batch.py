@@ -1,6 +1,7 @@
 """Many questions in one process: a line of JSON in, a line of JSON out."""
 
 import functools
+import gc
 import json
 import sys
 import time
@@ -46,6 +47,7 @@ def _forget() -> None:
             and (function.cache_info().maxsize or 0) > _LINES_REMEMBERED
         ):
             function.cache_clear()
+    gc.collect(1)  # formulas refer to each other in cycles
 
 
 def _lines(file: BinaryIO) -> Iterator[bytes]:

@@ -139,7 +139,7 @@ def results(answer: Answer) -> str:
     """One display for all the regimes, or one for their upper bounds and one for their lower."""
     rows = [(regime, op, formula) for regime in answer.regimes for op, formula in phrases.bounds(answer, regime)]
     if all(op in ("=", "~~") for _, op, _ in rows):
-        return _cases(answer, _common(rows, "=", "~~"), rows, ".") if rows else "no bound is known."
+        return _cases(answer, _common(rows, "=", "~~"), rows, ".") if rows else "there is no such value."
     upper = [row for row in rows if row[1] not in (">=", ">~")]
     lower = [row for row in rows if row[1] not in ("<=", "<~")]
     sides = [

@@ -63,7 +63,8 @@ def shared_hypotheses(answer: Answer) -> list[str]:
 
 def remarks(answer: Answer, regime: Regime) -> list[Phrase]:
     """All that goes with one regime's formulas."""
-    reached = listed(Relation(symbol, "~~", value) for symbol, value in regime.at.items())
+    op: Op = "=" if regime.value_is_exact else "~~"
+    reached = listed(Relation(symbol, op, value) for symbol, value in regime.at.items())
     shared = shared_hypotheses(answer)
     own = [text for text in regime.hypotheses if text not in shared]
     return [*[("reached at ", *reached)] * bool(reached), *regime.notes, *[(f"given: {'; '.join(own)}",)] * bool(own)]

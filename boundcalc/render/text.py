@@ -84,7 +84,7 @@ def _cell(answer: Answer, regime: Regime) -> Iterator[str]:
     for op, formula in found:
         yield f"{name}{op} " * is_signed + style(plain(formula), bold=True)
     if not found:
-        yield "no bound"
+        yield "no bound" if answer.command == "derive" else "none"
     yield from (f"  {sentence(remark)}" for remark in phrases.remarks(answer, regime))
 
 
