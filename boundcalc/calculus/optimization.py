@@ -9,7 +9,6 @@ import sympy
 from sympy import Expr, Max, Min, S, Symbol
 
 from boundcalc.calculus.algebra import add, collected, extremum, substitute, symbols
-from boundcalc.calculus.attainment import attained
 from boundcalc.calculus.balancing.elimination import Elimination, eliminate
 from boundcalc.calculus.balancing.envelopes import (
     Envelope,
@@ -21,15 +20,16 @@ from boundcalc.calculus.balancing.envelopes import (
 )
 from boundcalc.calculus.balancing.evidence import is_certified, is_known, survives
 from boundcalc.calculus.balancing.monomials import Monomial, as_monomial
+from boundcalc.calculus.balancing.narration import eliminations, in_turn, point
+from boundcalc.calculus.balancing.ranges import Range, domain, in_every_regime, put, strict, without_totals
 from boundcalc.calculus.balancing.reading import Reader, with_signs_shown
 from boundcalc.calculus.balancing.writing import written
-from boundcalc.calculus.exponentials import Rescaling
 from boundcalc.calculus.layout import tidy
-from boundcalc.calculus.narration import eliminations, in_turn, point
-from boundcalc.calculus.ranges import Range, domain, in_every_regime, put, strict, without_totals
+from boundcalc.calculus.optima.attainment import attained
+from boundcalc.calculus.optima.exponentials import Rescaling
+from boundcalc.calculus.optima.stationary import turning_point
 from boundcalc.calculus.regimes import Split, at_most
 from boundcalc.calculus.simplification import shortest
-from boundcalc.calculus.stationary import turning_point
 from boundcalc.derivation import Context, LazySteps, Regime, Relation, Sentence, Step
 from boundcalc.errors import InputError, Undecided
 from boundcalc.kernel.domain import is_evidently_positive

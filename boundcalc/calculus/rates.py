@@ -4,21 +4,22 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from sympy import Expr, Max, Min, Mul, Pow, S, exp, log
+from sympy import Expr, Max, Min, Mul, Pow, S, Symbol, exp, log
 
-from boundcalc.calculus import entropy as entropies
 from boundcalc.calculus.algebra import collected, extremum, multiply, power, rebuild, symbols
-from boundcalc.calculus.balancing.chaining import EPS, Integrand, N
 from boundcalc.calculus.balancing.envelopes import Envelope, image, largest, leaves, normal_form, over
 from boundcalc.calculus.balancing.evidence import is_known, survives
 from boundcalc.calculus.balancing.monomials import Monomial, direction, root
+from boundcalc.calculus.balancing.narration import fresh, in_turn
+from boundcalc.calculus.balancing.ranges import domain, in_every_regime, put
 from boundcalc.calculus.balancing.reading import Reader, sign_of
 from boundcalc.calculus.balancing.writing import written
+from boundcalc.calculus.chaining import entropy as entropies
+from boundcalc.calculus.chaining.integrand import EPS, Integrand, N
+from boundcalc.calculus.chaining.narration import chaining, dudley_integral
+from boundcalc.calculus.chaining.quadrature import check_integral
 from boundcalc.calculus.guesses import is_difference
 from boundcalc.calculus.layout import tidy
-from boundcalc.calculus.narration import chaining, dudley_integral, fresh, in_turn
-from boundcalc.calculus.quadrature import check_integral
-from boundcalc.calculus.ranges import domain, in_every_regime
 from boundcalc.calculus.simplification import shortest
 from boundcalc.calculus.solving import solve
 from boundcalc.derivation import Context, LazySteps, Regime, Relation, Step
@@ -29,37 +30,9 @@ from boundcalc.syntax.nodes import node
 
 def dudley(entropy: Expr, radius: Expr, context: Context) -> tuple[Regime, ...]:
     """The order of the infimum over 0 <= a <= radius of a + integral(sqrt(entropy/n), eps, a, radius)."""
-    if EPS in symbols(radius):
+    if any(symbol.name == EPS.name for symbol in symbols(radius)):
         raise InputError("the radius cannot depend on eps")
-    radius = collected(radius)
-
-    def compute(height: Expr, regime: Context) -> Iterator[Regime]:
-        if radius is not S.Infinity and sign_of(radius, regime) <= 0:
-            raise entropies.NotAnEntropy("the radius is not positive")
-        end = None if radius is S.Infinity else Reader([EPS], regime).read(radius)
-        within = entropies.up_to(radius, regime)
-        try:
-            integrands = _integrands(height, radius, within)
-        except Undecided:
-            is_bounded = end is not None and is_known(Relation(radius, "<~", S.One), regime)
-            if not (is_bounded and (steep := _by_cut(height, radius, regime))):
-                raise
-            yield steep
-            return
-        parts = _integrated(integrands, end)
-        if len(parts) < len(integrands):
-            yield Regime(value=S.Infinity, notes=(("diverges",),))
-            return
-        value = written(largest(bound for _, bound in parts), regime)
-        check_integral(height, radius, integrands, value, regime)
-
-        def steps() -> Iterator[Step]:
-            yield from chaining(height, radius, parts, regime)
-            yield Step(("Under the assumptions,",), (Relation(dudley_integral(height, radius), "~~", value),))
-
-        yield Regime(value=value, steps=LazySteps(steps))
-
-    return _for_entropy(compute, entropy, radius, context)
+    return _for_entropy(_dudley, entropy, radius, context)
 
 
 def rate(entropy: Expr, context: Context, estimator: str = "ls") -> tuple[Regime, ...]:
@@ -69,20 +42,27 @@ def rate(entropy: Expr, context: Context, estimator: str = "ls") -> tuple[Regime
 
 
 def _for_entropy(
-    compute: Callable[[Expr, Context], Iterator[Regime]], entropy: Expr, radius: Expr, context: Context
+    compute: Callable[[Expr, Expr, Context], Iterator[Regime]], entropy: Expr, radius: Expr, context: Context
 ) -> tuple[Regime, ...]:
     """A regime in which the input is bad gets a note and no value, provided that it is good in another."""
-    if any(symbol.name in ("eps", "n") and symbol not in (EPS, N) for symbol in symbols(entropy)):
-        raise InputError("eps and n are positive reals here, and cannot be declared otherwise")
-    if EPS in context.parameters:
-        raise InputError("eps is the argument of the entropy, and cannot be a parameter")
-    context = replace(context, assumptions=tuple(r for r in context.assumptions if EPS not in r.symbols))
+    given = symbols(entropy).union(symbols(radius), context.parameters, *(r.symbols for r in context.assumptions))
+    if any(symbol.name == EPS.name and (symbol != EPS or symbol in context.parameters) for symbol in given):
+        raise InputError("eps is the argument of the entropy: a positive real number, and no parameter")
+    n = next((symbol for symbol in given if symbol.name == N.name), N)
+    if not n.is_positive:
+        raise InputError("n is the sample size, and cannot be declared real")
+    # What holds for real n holds for whole n.
+    entropy, radius = (substitute(formula, {n: N}) for formula in (entropy, radius))
+    known = (r if n == N else put(r, {n: N}) for r in context.assumptions if EPS not in r.symbols)
+    context = Context(tuple(known), frozenset(N if symbol == n else symbol for symbol in context.parameters))
     faults: list[InputError] = []
 
     def guarded(regime: Context) -> Iterator[Regime]:
         try:
             height = entropies.checked(entropy, radius, regime)
-            yield from compute(height, regime) if height else [Regime(value=S.Zero, value_is_exact=True)]
+            yield from (
+                compute(height, collected(radius), regime) if height else [Regime(value=S.Zero, value_is_exact=True)]
+            )
         except entropies.NotAnEntropy as fault:
             faults.append(fault)
             yield Regime(notes=((fault.message,),))
@@ -90,7 +70,39 @@ def _for_entropy(
     regimes = in_every_regime(guarded, context, (c for c in domain(entropy, radius) if EPS not in c.symbols))
     if all(regime.value is None for regime in regimes):
         raise faults[0]
-    return regimes
+    return regimes if n == N else tuple(_renamed(regime, n) for regime in regimes)
+
+
+def _renamed(regime: Regime, n: Symbol) -> Regime:
+    value = None if regime.value is None else substitute(regime.value, {N: n})
+    return replace(regime, value=value, when=tuple(c.map(lambda side: substitute(side, {N: n})) for c in regime.when))
+
+
+def _dudley(height: Expr, radius: Expr, context: Context) -> Iterator[Regime]:
+    if radius is not S.Infinity and sign_of(radius, context) <= 0:
+        raise entropies.NotAnEntropy("the radius is not positive")
+    end = None if radius is S.Infinity else Reader([EPS], context).read(radius)
+    within = entropies.up_to(radius, context)
+    try:
+        integrands = _integrands(height, radius, within)
+    except Undecided:
+        is_bounded = end is not None and is_known(Relation(radius, "<~", S.One), context)
+        if not (is_bounded and (steep := _by_cut(height, radius, context))):
+            raise
+        yield steep
+        return
+    parts = _integrated(integrands, end)
+    if len(parts) < len(integrands):
+        yield Regime(value=S.Infinity, notes=(("diverges",),))
+        return
+    value = written(largest(bound for _, bound in parts), context)
+    check_integral(height, radius, integrands, value, context)
+
+    def steps() -> Iterator[Step]:
+        yield from chaining(height, radius, parts, context)
+        yield Step(("Under the assumptions,",), (Relation(dudley_integral(height, radius), "~~", value),))
+
+    yield Regime(value=value, steps=LazySteps(steps))
 
 
 def _integrands(height: Expr, radius: Expr, within: Context) -> list[Integrand]:
@@ -113,7 +125,7 @@ def _by_cut(height: Expr, radius: Expr, context: Context) -> Regime | None:
     return Regime(value=value, steps=(Step(says, (Relation(dudley_integral(height, radius), "~~", value),)),))
 
 
-def _least_squares(height: Expr, context: Context) -> Iterator[Regime]:
+def _least_squares(height: Expr, _radius: Expr, context: Context) -> Iterator[Regime]:
     # Dudley's bound never exceeds the radius. So radii of order 1 are above the critical one, whatever the entropy.
     try:
         integrands = _integrands(height, S.One, _near_zero(context))
@@ -138,7 +150,7 @@ def _near_zero(context: Context) -> Context:
     return context.assuming(Relation(EPS, "<<", S.One))
 
 
-def _minimax(height: Expr, context: Context) -> Iterator[Regime]:
+def _minimax(height: Expr, _radius: Expr, context: Context) -> Iterator[Regime]:
     balance = Relation(height, "~~", multiply(N, power(EPS, S(2))))
     r = fresh("r", symbols(height))
 

@@ -12,25 +12,26 @@ from itertools import pairwise
 import sympy
 from sympy import Expr, Symbol
 
-from boundcalc.calculus import narration
 from boundcalc.calculus.algebra import collected, symbols
+from boundcalc.calculus.balancing import narration
 from boundcalc.calculus.balancing.envelopes import over
 from boundcalc.calculus.balancing.evidence import is_certified, is_known, survives
 from boundcalc.calculus.balancing.halflines import Region, half_lines, small_where, truth
+from boundcalc.calculus.balancing.isolation import isolate
 from boundcalc.calculus.balancing.monomials import as_monomial
+from boundcalc.calculus.balancing.narration import in_turn, joined
+from boundcalc.calculus.balancing.ranges import Range, domain, in_every_regime, put, sides, without_totals
 from boundcalc.calculus.balancing.reading import Reader, split_exponential, with_signs_shown
 from boundcalc.calculus.balancing.writing import written
 from boundcalc.calculus.guesses import is_difference
-from boundcalc.calculus.isolation import isolate
 from boundcalc.calculus.layout import tidy
-from boundcalc.calculus.narration import in_turn, joined
-from boundcalc.calculus.ranges import Range, domain, in_every_regime, put, sides, without_totals
 from boundcalc.calculus.regimes import decide
 from boundcalc.calculus.simplification import shortest
 from boundcalc.derivation import Context, Op, Regime, Relation, Sentence, Step
 from boundcalc.errors import InputError, Undecided
 from boundcalc.kernel.domain import is_evidently_positive
 
+_CONSTANT_ONE = ("with the hidden constant taken to be 1",)
 _EXACT: dict[Op, Op] = {"<~": "<=", "<<": "<", "~~": "<=", "=": "<="}
 
 
@@ -94,7 +95,7 @@ class _Question:
                 if relation.op == "<<":
                     raise
         regime = self._exactly()
-        return replace(regime, notes=(*regime.notes, ("with the hidden constant taken to be 1",)))
+        return replace(regime, notes=(*regime.notes, _CONSTANT_ONE))
 
     def _exponent(self, side: Expr) -> Expr:
         return split_exponential(side, self.context)[1]
@@ -147,14 +148,16 @@ class _Question:
         thresholds, truths = self._flips(region)
         gaps = [self._gap(low, high) for low, high in pairwise([None, *thresholds, None])]
         steps = [narration.thresholds(self.x, left, right, thresholds)]
+        caveats = []
         for gap, is_true in zip(gaps, truths, strict=True):
             claim = self._certified(Relation(left, relation.op, right), is_true, self.context.assuming(*gap))
             steps.append(narration.gap(gap, claim))
+            if relation.op in ("<~", "<<") and not claim.is_order:
+                caveats = [_CONSTANT_ONE]
+        if not all(is_known(Relation(low, "<<", high), self._outer) for low, high in pairwise(thresholds)):
+            caveats.append(("where two thresholds have the same order, constants decide whether it flips there",))
         regime = self._reported(thresholds, truths, in_turn(*steps))
-        if all(is_known(Relation(low, "<<", high), self._outer) for low, high in pairwise(thresholds)):
-            return regime
-        caveat = ("where two thresholds have the same order, constants decide whether it flips there",)
-        return replace(regime, notes=(*regime.notes, caveat))
+        return replace(regime, notes=(*regime.notes, *caveats))
 
     def _flips(self, region: Region) -> tuple[list[Expr], list[bool]]:
         """The thresholds in rising order, and the truth of the relation around them."""

@@ -172,3 +172,9 @@ def test_a_wrong_guess_is_never_shown(monkeypatch, module, ask, spoiler):
     right = module.written
     monkeypatch.setattr(module, "written", lambda *args: evaluated(right(*args)) * evaluated(parse_formula(spoiler)))
     assert ask().answer.status == "undecided"
+
+
+def test_the_sample_size_may_be_declared_whole():
+    regime = only(boundcalc.rate("log(n)/eps", integer="n"))
+    n = sympy.Symbol("n", integer=True, positive=True)
+    assert evaluated(regime.value) == sympy.log(n) ** sympy.Rational(2, 3) / n ** sympy.Rational(2, 3)

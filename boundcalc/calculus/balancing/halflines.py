@@ -49,9 +49,11 @@ def small_where(envelope: Envelope, x: Symbol, context: Context, up_to_constants
         return monomial == UNIT or decide(Relation(flat, "<~" if up_to_constants else "<=", S.One), context)
 
     def in_range(line: HalfLine) -> Region:
-        for op, is_above in ((">~", True), ("<~", False)):
-            if is_known(Relation(x, op, as_formula(line.threshold)), context):
-                return line.is_above == is_above
+        threshold = as_formula(line.threshold)
+        if is_known(Relation(x, ">~", threshold), context):
+            return line.is_above
+        if is_known(Relation(x, "<~", threshold), context):
+            return not line.is_above
         return line
 
     def region(part: Envelope) -> Region:

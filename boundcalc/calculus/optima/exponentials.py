@@ -11,10 +11,10 @@ from sympy import E, Expr, S, Symbol
 from boundcalc.calculus import algebra
 from boundcalc.calculus.algebra import add, divide, expand, factors, multiply, power, substitute, symbols, terms
 from boundcalc.calculus.balancing.evidence import is_known
+from boundcalc.calculus.balancing.narration import fresh
+from boundcalc.calculus.balancing.ranges import Range, put, relaxed
 from boundcalc.calculus.balancing.reading import sign_of, with_signs_shown
 from boundcalc.calculus.layout import tidy
-from boundcalc.calculus.narration import fresh
-from boundcalc.calculus.ranges import Range, put, relaxed
 from boundcalc.calculus.regimes import decide
 from boundcalc.derivation import Context, Op, Relation
 from boundcalc.errors import Undecided

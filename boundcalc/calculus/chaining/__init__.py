@@ -1,0 +1,1 @@
+"""Entropies and their integrals, for `dudley` and `rate`."""
