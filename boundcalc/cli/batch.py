@@ -6,6 +6,7 @@ import json
 import sys
 import time
 from collections.abc import Iterator
+from contextlib import redirect_stdout
 from typing import BinaryIO
 
 import click
@@ -33,7 +34,9 @@ def batch(file: BinaryIO, **defaults: object) -> None:
     """
     given = {name: value for name, value in defaults.items() if value}
     for count, line in enumerate(_lines(file), 1):
-        click.echo(_answer(line, given))
+        with redirect_stdout(sys.stderr):  # nothing but the answers may reach the reader
+            answer = _answer(line, given)
+        click.echo(answer)
         if count % _LINES_REMEMBERED == 0:
             _forget()
 

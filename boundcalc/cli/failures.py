@@ -57,6 +57,8 @@ def _as_input_error(failure: BaseException) -> InputError | None:
             return failure
         case click.ClickException():
             return InputError(failure.format_message())
+        case click.exceptions.Exit():
+            return InputError("this is not a question, so it runs only on its own")
         case OSError():
             return InputError(failure.strerror or str(failure), file=failure.filename)
     return None

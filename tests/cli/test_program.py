@@ -117,7 +117,8 @@ def test_one_bad_line_never_stops_a_batch():
     good = json.dumps({"args": ["read", "n"], "id": 7}).encode()
     bad = [b"{", b"\xff", b"", b"[]", b'{"args": []}', b'{"args": [1]}', b"[" * 10**5, b"x" * 3 * 10**6]
     bad += [
-        json.dumps({"args": args}).encode() for args in (["nothing"], ["read", "--help"], ["batch", "-"], ["read", "("])
+        json.dumps({"args": args}).encode()
+        for args in (["nothing"], ["read", "--help"], ["check", "--list"], ["batch", "-"], ["read", "("])
     ]
     result = run("batch", "-", input=b"\n".join(line for fault in bad for line in (fault, good)))
     answers = [json.loads(line) for line in result.stdout.splitlines()]
