@@ -111,7 +111,8 @@ def rate(entropy: Formula, estimator: Literal["ls", "minimax"] = "ls", **options
         height = question.formula(entropy)
         question.reading = ("entropy ", height)
         regimes = rates.rate(height, question.context_for(height, question.declarations.symbol("n")), estimator)
-        square = Symbol("r", positive=True) ** 2
+        is_taken = any(symbol.name == "r" for symbol in height.free_symbols)
+        square = Symbol("r_n" if is_taken else "r", positive=True) ** 2
         return Answer(command="rate", status="ok", title=(titles[estimator],), subject=square, regimes=regimes)
 
     return ask("rate", options, work)

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 LINE = 62.0  # the width of a line, in letters; the standard article class holds about as many
 
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|\S")
+_OPENING = ("{", "(", r"\left", r"\lvert", r"\lfloor", r"\lceil", r"\langle")
+_CLOSING = ("}", ")", r"\right", r"\rvert", r"\rfloor", r"\rceil", r"\rangle")
 _WIDTHS = {
     **dict.fromkeys(("+", "-", "=", "<", ">", r"\le", r"\ge", r"\ne", r"\lesssim", r"\gtrsim", r"\asymp"), 2.4),
     **dict.fromkeys((r"\log", r"\exp", r"\min", r"\max", r"\inf", r"\sup", r"\sum", r"\int", r"\binom"), 3.2),
@@ -78,8 +80,8 @@ def _broken(tex: str, room: float, start: str) -> list[str]:
 def _terms(tex: str) -> Iterator[str]:
     """The formula cut before each `+` and `-` that stands outside all brackets."""
     depth = start = 0
-    for match in re.finditer(r"\\left(?![a-z])|\\right(?![a-z])|[{}()]| [+-] ", tex):
-        depth += (match[0] in ("{", "(", r"\left")) - (match[0] in ("}", ")", r"\right"))
+    for match in re.finditer(r"\\[A-Za-z]+|[{}()]| [+-] ", tex):
+        depth += (match[0] in _OPENING) - (match[0] in _CLOSING)
         if depth == 0 and match[0].startswith(" "):
             yield tex[start : match.start()]
             start = match.start()

@@ -101,7 +101,7 @@ def setting(answer: Answer) -> str:
     assumed = phrases.conditions(answer.context.assumptions, " and ")
     hypotheses = "; ".join(text.rstrip(".") for text in phrases.shared_hypotheses(answer))
     sentences: list[Phrase] = [
-        ("Let ", *ranges, ".") if ranges else ("All symbols are positive.",),
+        ("Symbols: ", *ranges, ".") if ranges else ("All symbols are positive.",),
         fixed and ("Fix ", *fixed, "."),
         assumed and ("Assume that ", *assumed, "."),
         (f"Assume{' further' * bool(assumed)}: {hypotheses}.",) if hypotheses else (),

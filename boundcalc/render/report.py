@@ -31,14 +31,12 @@ _TITLES = {"proved": "A proof", "refuted": "A counterexample", "undecided": "An 
 @singledispatch
 def report_body(answer: Answer) -> str:
     """What stands between the title and the references."""
-    statement, argument = latex.statement(answer), latex.argument(answer, cite=True)
+    statement, argument = latex.as_latex.dispatch(Answer)(answer), latex.argument(answer, cite=True)
     if answer.status == "undecided" and not answer.regimes:
-        blocks = [statement, argument]
-    else:
-        argument = re.sub(r"\n(\\\]|\\end\{align\*\})$", r" \\qedhere\n\1", argument)
-        proof = argument and f"\\begin{{proof}}\\relax\n{argument}\n\\end{{proof}}"
-        blocks = [f"\\begin{{proposition}}\n{statement}\n\\end{{proposition}}", proof]
-    return "\n\n".join(filter(None, (blocks[0], latex.remarks(answer), blocks[1])))
+        return f"{statement}\n\n{argument}".strip()
+    argument = re.sub(r"\n(\\\]|\\end\{align\*\})$", r" \\qedhere\n\1", argument)
+    proof = f"\n\n\\begin{{proof}}\\relax\n{argument}\n\\end{{proof}}" if argument else ""
+    return f"\\begin{{proposition}}\n{statement}\n\\end{{proposition}}{proof}"
 
 
 @report_body.register

@@ -106,7 +106,7 @@ def test_help_loads_no_heavy_library():
 
 @pytest.mark.parametrize(
     ("line", "offered"),
-    [("boundcalc sim", "simplify"), ("boundcalc derive risk(least_squares(lipsc", "risk(least_squares(lipschitz(")],
+    [("boundcalc sim", "simplify"), ("boundcalc derive risk(least_squares(holde", "risk(least_squares(holder(")],
 )
 def test_completion(line, offered):
     words = {"COMP_WORDS": line, "COMP_CWORD": str(line.count(" ")), "_BOUNDCALC_COMPLETE": "bash_complete"}
