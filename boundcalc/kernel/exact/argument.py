@@ -48,16 +48,21 @@ def _steps(node: Node) -> Iterator[Step]:
     for part in node.parts:
         if part.goal.role:
             yield _aside(part, part.goal.role)
-        elif part is node.parts[-1]:
+        elif part is node.parts[-1] and (part.goal.stated.term or not node.says):
             yield from _steps(part)
         elif part.says is not None:
-            yield _aside(part, ("First, ", part.goal.stated, "."))
+            yield _aside(part, ("Here we use that ", part.goal.stated, "."))
 
 
 def _aside(node: Node, title: Words) -> Step:
     value = node.goal.scope.simplified(node.goal.stated.term)
-    obvious = node.says is None and value.is_constant and type(value.offset) is not Ratio
+    repeats = value in title or -value in title
+    obvious = node.says is None and repeats and not _has_irrational_coefficient(node.goal)
     return Step(_sentence(title, node.goal.scope), substeps=() if obvious else tuple(_steps(node)))
+
+
+def _has_irrational_coefficient(goal: Goal) -> bool:
+    return any(type(c) is Ratio for term in (goal.scope.simplified(goal.stated.term), goal.term) for _, c in term.items)
 
 
 def _why_evident(goal: Goal) -> Words:
@@ -66,8 +71,7 @@ def _why_evident(goal: Goal) -> Words:
     term = goal.scope.simplified(goal.stated.term)
     if not term:
         return ("The two sides are the same once simplified.",)
-    irrational = any(type(c) is Ratio for part in (term, goal.term) for _, c in part.items)
-    end = ", with constants bounded by interval arithmetic." if irrational else "."
+    end = ", with constants bounded by interval arithmetic." if _has_irrational_coefficient(goal) else "."
     start = "The number " if term.is_constant else "The signs of its parts show that "
     return (start, term, f" {_WORDS[goal.stated.signs]}{end}")
 
@@ -106,7 +110,7 @@ def _formula(term: Term, scope: Scope) -> Expr:
                 factors += [_formula(-atom.term, scope) ** from_scalar(k), (-1) ** from_scalar(k)]
             else:
                 factors.append(_power(atom, from_scalar(k), scope))
-        summands.append(sympy.Mul(*factors))
+        summands.append(sympy.powsimp(sympy.Mul(*factors), combine="exp"))
     return sympy.Add(*summands)
 
 

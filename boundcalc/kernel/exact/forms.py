@@ -139,7 +139,7 @@ def _factorised(term: Term) -> Term:
             return product(*common, _with_exponents_merged(term))
         monomial, c = factored(term)
         known = {atom for atom, _ in term.powers}
-        sums = [a for a, k in monomial.powers if a.kind == "sum" and k > 0 and a not in known]
+        sums = [a for a, k in monomial.powers if a.kind == "sum" and a not in known]
         if not sums:
             return product(*common, _with_exponents_merged(monomial.term.scaled(c)))
         if _expanded_size(sums[0].term) > MAX_EXPANDED_SIZE:

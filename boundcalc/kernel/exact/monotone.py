@@ -115,7 +115,9 @@ class Monotone(Rule, frozen=True):
         f = forms.substituted(f, x, t.term)
         smooth, scope = in_turn(scope, [Fact(part, NONZERO) for part in calculus.singularities(f, t)])
         change = scope.simplified(calculus.derivative(f, t))
-        role = (f"It {'increases' if self.direction == 1 else 'decreases'}: its derivative is ", change, ".")
+        trend, side = ("increases", "negative") if self.direction == 1 else ("decreases", "positive")
+        word = f"not {side}" if not self.strictly else "positive" if self.direction == 1 else "negative"
+        role = (f"It {trend}, since its derivative ", change, f" is {word}.")
         return [
             *goals,
             *smooth,
@@ -123,6 +125,8 @@ class Monotone(Rule, frozen=True):
         ]
 
     def _start_role(self, value: Term, by_limit: bool) -> Words:
+        x, value = self.symbol.term, forms.simplified(value)
+        if self.anchor is not None and not by_limit:
+            return ("Where ", x, " is ", self.anchor, ", it equals ", value, ".")
         where = self.anchor if self.anchor is not None else "infinity" if self.direction == -1 else "minus infinity"
-        verb = " tends to " if by_limit else " reaches "
-        return ("As ", self.symbol.term, verb, where, ", it", verb, forms.simplified(value), ".")
+        return ("As ", x, " tends to ", where, ", it tends to ", value, ".")

@@ -135,8 +135,12 @@ class Lower(Rule, frozen=True):
         sides, scope = in_turn(goal.scope, [*statement.conditions, *requirements(self.term)])
         gap = Fact(goal.term - self.term, POSITIVE if self.strictly else NONNEGATIVE)
         rest = Fact(self.term, NONNEGATIVE if self.strictly else goal.signs)
-        reason = (f"By {statement.name}, ", statement.cases[0][0], ". So ") if self.lemma else ("By comparison, ",)
-        says = (*reason, "it is enough that ", rest, ".")
+        reason = (
+            (f"By {statement.name}, ", statement.cases[0][0], ". So ")
+            if self.lemma
+            else ("The gap between the sides is at least ", self.term, ". So ")
+        )
+        says = (*reason, "it is enough that ", rest, ".") if self.term else (*reason, "the claim follows.")
         return Inference(says, [*sides, Goal(scope.given(*statement.cases[0]), gap), Goal(scope, rest)])
 
 

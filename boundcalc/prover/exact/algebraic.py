@@ -140,8 +140,9 @@ def _without_root(goal: Goal) -> rules.Powers | None:
 
 
 def _completed_square(goal: Goal) -> rules.Lower | None:
-    """Pass to the least value of a quadratic in one atom, where no fact restricts the atoms."""
-    if goal.term.symbols & goal.scope.symbols or not all(is_whole(k) for _, k in goal.term.powers):
+    """Pass to the least value of a quadratic in one atom, unless facts are likely to matter."""
+    restricted = len(goal.term.symbols) > 1 and goal.term.symbols & goal.scope.symbols
+    if restricted or not all(is_whole(k) for _, k in goal.term.powers):
         return None
     for atom in dict(goal.term.powers):
         groups = forms.coefficients(goal.term, atom)
