@@ -34,8 +34,6 @@ class _ReportCommand(QuestionCommand):
         from boundcalc.api.files import write
 
         command, inner = parse_question(list(ctx.params["question"]), dict(ctx.default_map or {}))
-        if command.name == "read":
-            raise click.UsageError("'read' has nothing to report; try read --latex.")
         with inner:
             result = command.result(inner)
         if ctx.params["output"]:

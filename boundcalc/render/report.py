@@ -7,6 +7,7 @@ from functools import singledispatch
 from boundcalc.derivation import Answer, Citation, Step
 from boundcalc.engine.deriving import Derived
 from boundcalc.render import latex, phrases
+from boundcalc.render.displays import aligned
 from boundcalc.render.escaping import escape
 
 _PREAMBLE = r"""\documentclass{article}
@@ -25,12 +26,14 @@ _PACKAGES = {
     "booktabs": r"\toprule",
     "pgfplots": "{tikzpicture}",
 }
-_TITLES = {"proved": "A proof", "refuted": "A counterexample", "undecided": "An undecided question", "ok": "A bound"}
+_TITLES = {"proved": "A proof", "refuted": "A counterexample", "undecided": "An undecided question", "ok": "A formula"}
 
 
 @singledispatch
 def report_body(answer: Answer) -> str:
     """What stands between the title and the references."""
+    if answer.command == "read" and answer.status == "ok":
+        return f"The input was read as\n{aligned([('', latex.as_latex(answer))], '.')}"
     statement, argument = latex.as_latex.dispatch(Answer)(answer), latex.argument(answer, cite=True)
     if answer.status == "undecided" and not answer.regimes:
         return f"{statement}\n\n{argument}".strip()

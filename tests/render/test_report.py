@@ -47,10 +47,11 @@ def compile_cleanly(tex, folder):
         ["solve", "sqrt(d/n) <= eps", "--for=n"],
         ["dudley", "eps^(-w)", "--radius=D"],
         ["rate", "--entropy=eps^(-w)"],
+        ["read", LONG_SUM],
         ["verify", "paper.txt"],
         ["check", "risk(least_squares(lipschitz(1)))"],
     ],
-    ids=lambda args: " ".join(args[:2]),
+    ids=lambda args: " ".join(args[:2])[:40],
 )
 def test_the_report_of_each_command_compiles(args, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
