@@ -292,6 +292,9 @@ def nodes(formula: Expr) -> int:
 @lru_cache(maxsize=8192)
 def symbols(formula: Expr) -> frozenset[Symbol]:
     """The free symbols, remembered."""
-    if formula.is_Atom or isinstance(formula, Sum | Integral):
-        return frozenset(formula.free_symbols)
+    if formula.is_Atom:
+        return frozenset([formula] if formula.is_Symbol else [])
+    if isinstance(formula, Sum | Integral):
+        (index, *ends), body = outermost(formula)
+        return (symbols(body) - {index}).union(*map(symbols, ends))
     return frozenset().union(*map(symbols, formula.args))

@@ -113,10 +113,19 @@ class Shortener(Certifier):
         return result
 
     def _without_offset(self, base: Expr, k: Expr) -> Expr:
-        """2^(j + 1) has the order of 2^j."""
-        if self.context.is_constant(base) and is_evidently_positive(base):
-            k = add(*(term for term in terms(k) if not self.context.is_constant(term)))
-        return from_factors([(base, k)])
+        """For a fixed base, without the bounded terms of the exponent: 2^(j + 1) has the order of 2^j."""
+        whole = from_factors([(base, k)])
+        if not (self.context.is_constant(base) and is_evidently_positive(base)):
+            return whole
+        options = (add(*(t for t in terms(spelling) if not self._is_bounded(t))) for spelling in (k, expand(k)))
+        shorter = min((whole, *(from_factors([(base, option)]) for option in options)), key=self._cost)
+        if shorter != whole:
+            self._record(whole, shorter, ("Bounded terms of an exponent do not count:",))
+        return shorter
+
+    def _is_bounded(self, term: Expr) -> bool:
+        size = Relation(coefficient(term)[1], "<~", S.One)
+        return self.context.is_constant(term) or proves(size, self.context, self._symbols)
 
     def _opposite(self, base: Expr) -> Expr | None:
         """Minus a log or a difference that seems to be negative: log(1/delta) for log(delta)."""

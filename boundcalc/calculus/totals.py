@@ -1,7 +1,8 @@
 """The order of one sum or integral: rewrite, split and shift it until one of the `theorems` applies."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 
 import sympy
@@ -34,8 +35,13 @@ from boundcalc.derivation import Relation, Step
 from boundcalc.errors import InputError, Undecided
 
 _MAX_DEPTH = 8
-_MAX_ATTEMPTS = 60
+_MAX_ATTEMPTS = 30
+_MAX_POINTS = 3
 _TWO = sympy.Integer(2)
+
+
+class _UndefinedTerm(InputError):
+    """A term of the sum itself has no value."""
 
 
 class Totals:
@@ -83,7 +89,9 @@ class Totals:
             value = self._first_that_works(moving, span)
         finally:
             self._open.pop()
-        self._steps.append(Step(("Hence",), (Relation(span.total(moving), "~~", tidy(value)),)))
+        self._steps.append(
+            Step(("Hence",), (Relation(span.total(moving), "=" if value.is_infinite else "~~", tidy(value)),))
+        )
         return scaled(fixed, value, span)
 
     def _first_that_works(self, f: Expr, span: Span) -> Expr:
@@ -96,12 +104,17 @@ class Totals:
             methods.insert(1, self._peeled)
         elif span.discrete and span.low == 1:
             methods.append(self._peeled)
-        for method in methods:
+        return self._first_of(partial(method, f, span) for method in methods)
+
+    def _first_of(self, attempts: Iterable[Callable[[], Expr]]) -> Expr:
+        for attempt in attempts:
             deadline.check()
             done = len(self._steps)
             try:
-                return method(f, span)
-            except Irregular:
+                return attempt()
+            except _UndefinedTerm:
+                raise
+            except (Irregular, InputError):  # an attempt may evaluate the integrand where it is singular
                 del self._steps[done:]
         raise Irregular
 
@@ -147,13 +160,8 @@ class Totals:
 
     def _shifted(self, f: Expr, span: Span) -> Expr:
         """Measure x from a point where the integrand is singular or peaks; far from that point, leave it be."""
-        for point in islice(dict.fromkeys(special_points(f, span)), 3):
-            done = len(self._steps)
-            try:
-                return self._around(f, point, span)
-            except Irregular:
-                del self._steps[done:]
-        raise Irregular
+        points = islice(dict.fromkeys(special_points(f, span)), _MAX_POINTS)
+        return self._first_of(partial(self._around, f, point, span) for point in points)
 
     def _around(self, f: Expr, point: Expr, span: Span) -> Expr:
         if point == 0:
@@ -172,24 +180,26 @@ class Totals:
 
     def _near(self, f: Expr, point: Expr, side: int, span: Span) -> Expr:
         """For a point at or beyond the upper end (side = 1) or the lower end (side = -1)."""
-        if any(span.varies(base) and span.monomial(base) for base in _leaves(f)) and span.is_nonnegative(point):
-            edge = multiply(point, power(_TWO, sympy.Integer(-side)))
-            where = place(edge, span)
-            if where == side:
-                raise Irregular
-            if not where:
-                if span.discrete and not _is_level(f, edge, span):
-                    raise Irregular
-                far, near = (span.between(span.low, edge), span.between(edge, span.high))[::side]
-                self._steps.append(Step(("Split the range at ", tidy(edge), ".")))
-                return _sum([self._shortened(f, far), self._moved(f, near, point, -side)], span)
-        return self._moved(f, span, point, -side)
+        whole = partial(self._moved, f, span, point, -side)
+        return self._first_of([whole, partial(self._near_in_part, f, point, side, span)])
+
+    def _near_in_part(self, f: Expr, point: Expr, side: int, span: Span) -> Expr:
+        """Move only the part within a factor 2 of the point, since powers of x are singular elsewhere."""
+        edge = multiply(point, power(_TWO, sympy.Integer(-side)))
+        if not span.is_nonnegative(point) or place(edge, span) or (span.discrete and not _is_level(f, edge, span)):
+            raise Irregular
+        far, near = (span.between(span.low, edge), span.between(edge, span.high))[::side]
+        self._steps.append(Step(("Split the range at ", tidy(edge), ".")))
+        return _sum([self._shortened(f, far), self._moved(f, near, point, -side)], span)
 
     def _from_one(self, f: Expr, span: Span) -> Expr:
         return self._moved(f, span, add(span.low, S.NegativeOne), 1)
 
     def _peeled(self, f: Expr, span: Span) -> Expr:
-        first, second = span.at(f, span.low), add(span.low, S.One)
+        try:
+            first, second = span.at(f, span.low), add(span.low, S.One)
+        except InputError as error:
+            raise _UndefinedTerm(f"in one term of a sum, {error.message}") from None
         if span.high is not S.Infinity and not decide(Relation(span.high, ">=", second), span.context):
             return first
         self._steps.append(Step(("Set the first term, ", tidy(first), ", apart.")))
@@ -213,12 +223,6 @@ def _is_whole(formula: Expr, span: Span) -> bool:
     ends = {subtract(end, end.as_coeff_Add()[0]) for end in (span.low, span.high) if end.as_coeff_Add()[0].is_Integer}
     parts = map(coefficient, terms(formula))
     return all(weight.is_Integer and (rest.is_Atom and rest.is_integer or rest in ends) for weight, rest in parts)
-
-
-def _leaves(f: Expr) -> Iterator[Expr]:
-    """The bases of the powers in a formula, outside differences."""
-    for base, _ in factors(f):
-        yield from _leaves(base.args[0]) if base.func is sympy.log else _leaves(base) if base.is_Mul else [base]
 
 
 def _slope(f: Expr, point: Expr, span: Span) -> Expr:
