@@ -20,6 +20,8 @@ from boundcalc.syntax.nodes import node
 
 Factor = tuple[Expr, Expr]  # a base and its exponent; exp(u) is (e, u)
 
+INFINITE = (S.Infinity, S.NegativeInfinity)
+
 _MAX_BITS = 10_000
 _MAX_EXPANDED_TERMS = 64
 _IN_ORDER = cmp_to_key(Basic.compare)
@@ -52,7 +54,7 @@ def add(*summands: Expr) -> Expr:
     weights: dict[Expr, Rational] = {}
     for outer, inner in map(coefficient, summands):
         for weight, rest in map(coefficient, terms(inner)):
-            if rest in (S.Infinity, S.NegativeInfinity):
+            if rest in INFINITE:
                 return outer * weight * rest
             weights[rest] = weights.get(rest, S.Zero) + outer * weight
     return _node(Add, (_scaled(weight, Mul.make_args(rest)) for rest, weight in weights.items() if weight))
@@ -121,7 +123,9 @@ def power(base: Expr, k: Expr) -> Expr:
         return spread(base, k)
     free = [(b, j) for b, j in factors(base) if is_evidently_positive(b)]
     rest = [(b, j) for b, j in factors(base) if not is_evidently_positive(b)]
-    if not rest or (len(rest) == 1 and not rest[0][0].is_Rational and not rest[0][1].is_even):
+    if not rest or (
+        len(rest) == 1 and not rest[0][0].is_Rational and not (rest[0][1].is_Integer and rest[0][1].p % 2 == 0)
+    ):
         return spread(base, k)
     return multiply(spread(from_factors(free), k), Pow(from_factors(rest), k, evaluate=False))
 
@@ -170,7 +174,7 @@ def exponent(formula: Expr) -> Expr:
 
 def _clumsiness(formula: Expr) -> tuple[bool, bool, int]:
     """Worse than length: fractions within a denominator, and a sum of which a term has such a denominator."""
-    sums = [part.base for part in formula.atoms(Pow) if part.base.is_Add and part.exp.is_negative]
+    sums = [part.base for part in formula.atoms(Pow) if part.base.is_Add and coefficient(part.exp)[0].p < 0]
     fractions = any(not weight.is_Integer for part in sums for weight in part.atoms(Rational))
     return fractions, bool(sums) and formula.is_Add, nodes(formula)
 

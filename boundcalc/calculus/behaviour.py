@@ -6,6 +6,7 @@ import sympy
 from sympy import Expr, Max, Min, S
 
 from boundcalc.calculus.algebra import (
+    INFINITE,
     add,
     derivative,
     expand,
@@ -28,13 +29,13 @@ def is_defined(f: Expr, span: Span) -> bool:
     context = span.inside
     if not span.discrete:
         ends = (Relation(span.x, ">", span.low), Relation(span.x, "<", span.high))
-        context = span.context.assuming(*(end for end in ends if not end.right.is_infinite))
+        context = span.context.assuming(*(end for end in ends if end.right not in INFINITE))
     return all(holds(condition, context) for condition in conditions(f))
 
 
 def limit(primitive: Expr, end: Expr, span: Span) -> Expr:
     """The value at an end. At an open one, every term with x must tend to 0 or to a value that it takes there."""
-    if not (end.is_infinite or (end is S.Zero and span.x.is_positive)):
+    if not (end in INFINITE or (end is S.Zero and span.x.is_positive)):
         return value_at(primitive, end, span)
     x = sympy.Symbol(span.x.name, positive=True)
     exact = tuple(r for r in span.context.assumptions if not r.is_order)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sympy import Abs, Add, Expr, Integral, Max, Min, Mul, S, Sum, Symbol, log
 
-from boundcalc.calculus.algebra import collected, negate, rebuild, substitute
+from boundcalc.calculus.algebra import INFINITE, collected, negate, rebuild, substitute
 from boundcalc.calculus.crosscheck import crosscheck, proves
 from boundcalc.calculus.exact import enclose, enclosure
 from boundcalc.calculus.layout import tidy
@@ -16,7 +16,6 @@ from boundcalc.derivation import Context, Regime, Relation, Step
 from boundcalc.errors import Undecided
 from boundcalc.kernel.domain import is_evidently_positive
 
-INFINITE = (S.Infinity, S.NegativeInfinity)
 _DIVERGES = "a sum or an integral in the formula diverges"
 
 

@@ -8,6 +8,7 @@ import sympy
 from sympy import Expr, Integral, Max, Min, S, Sum
 
 from boundcalc.calculus.algebra import (
+    INFINITE,
     add,
     collected,
     derivative,
@@ -137,7 +138,7 @@ def _classical(f: Expr, span: Span) -> Enclosure:
 
 def _closed(f: Expr, span: Span) -> Enclosure:
     if span.discrete:
-        if span.low.is_infinite:
+        if span.low in INFINITE:
             raise Irregular
         partial, offset = partial_sum(f, span)
         value = add(limit(partial, span.high, span), offset)
@@ -193,7 +194,7 @@ def _nested(f: Expr, span: Span) -> Enclosure:
 
 def _by_integral(f: Expr, span: Span) -> Enclosure:
     """A monotone sum exceeds its integral by at least its smallest term and at most its largest."""
-    if not span.discrete or span.low.is_infinite:
+    if not span.discrete or span.low in INFINITE:
         raise Irregular
     way = trend(f, span)
     integral = _added([enclose(f, replace(span, discrete=False))])

@@ -135,7 +135,7 @@ def for_product(formula: Expr, context: Context) -> Iterator[Expr]:
         yield _pushed_into(base, k, divide(formula, power(base, k)))
     for base, k in varying:
         if base.is_Add and is_difference(base) and context.is_constant(k):  # b*(1 - a/b) is b - a
-            below = from_factors((b, -j) for term in base.args for b, j in factors(term) if j.is_negative)
+            below = from_factors((b, -j) for term in base.args for b, j in factors(term) if coefficient(j)[0].p < 0)
             yield multiply(
                 divide(formula, power(base, k)), power(expand(multiply(base, below)), k), spread(below, negate(k))
             )

@@ -30,6 +30,7 @@ from boundcalc.calculus.algebra import (
 )
 from boundcalc.calculus.certifying import Certifier
 from boundcalc.calculus.crosscheck import proves
+from boundcalc.calculus.growth import evident_order
 from boundcalc.calculus.layout import tidy
 from boundcalc.calculus.regimes import Split, sign
 from boundcalc.calculus.taylor import Expansion
@@ -67,6 +68,8 @@ class Shortener(Certifier):
     def _shorter(self, formula: Expr) -> Expr:
         if symbols(formula) <= self.context.parameters:
             return self._constant(formula)
+        if (order := self._evident(formula)) is not None:
+            return order
         if formula.is_Symbol:
             return self._best(formula, [S.One], "By the assumptions,")
         if formula.func in (Add, Min, Max):
@@ -76,6 +79,16 @@ class Shortener(Certifier):
         if formula.func is sympy.log:
             return self._logarithm(formula)
         return self._best(formula, [S.One, *guesses.for_function(formula, self.context)], "Up to constants,", raw=True)
+
+    def _evident(self, formula: Expr) -> Expr | None:
+        order = evident_order(formula, self.context)
+        if order is None and formula.is_Add and len(symbols(formula)) == 1:
+            order = evident_order(expand(formula), self.context)
+        if order is not None and order != coefficient(formula)[1]:
+            self._record(
+                formula, order, ("The highest power leads, and among equal powers the highest power of the log:",)
+            )
+        return order
 
     # Constants and products
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from sympy import Expr, Integral, Max, Min, S, Sum
+from sympy import Expr, Integral, Max, Min, Sum
 
-from boundcalc.calculus.algebra import collected, extremum, factors
+from boundcalc.calculus.algebra import INFINITE, collected, extremum, factors
 from boundcalc.calculus.crosscheck import crosscheck, proves
 from boundcalc.calculus.layout import tidy
 from boundcalc.calculus.merging import as_case
@@ -22,7 +22,7 @@ def simplify(formula: Expr, context: Context) -> tuple[Regime, ...]:
 
     def compute(regime: Context) -> Iterator[Regime]:
         closed, steps = _closed(formula, regime)
-        if closed in (S.Infinity, S.NegativeInfinity):
+        if closed in INFINITE:
             yield Regime(value=closed, notes=(("diverges",),), steps=tuple(steps))
             return
         shortener = Shortener(regime, splits=True)

@@ -8,7 +8,17 @@ from itertools import chain, count
 
 from sympy import Expr, Integral, S, Sum, Symbol, Tuple
 
-from boundcalc.calculus.algebra import Factor, add, factors, from_factors, outermost, substitute, subtract, symbols
+from boundcalc.calculus.algebra import (
+    INFINITE,
+    Factor,
+    add,
+    factors,
+    from_factors,
+    outermost,
+    substitute,
+    subtract,
+    symbols,
+)
 from boundcalc.calculus.crosscheck import proves
 from boundcalc.calculus.layout import tidy
 from boundcalc.calculus.regimes import at_most, decide
@@ -116,7 +126,7 @@ def span_of(total: Sum | Integral, context: Context) -> tuple[Expr, Span, int]:
     if low.has(Sum, Integral) or high.has(Sum, Integral):
         raise Undecided("a limit of a sum or an integral is itself one")
     discrete = isinstance(total, Sum)
-    if low.is_infinite or high.is_infinite:
+    if low in INFINITE or high in INFINITE:
         ordered = low is S.NegativeInfinity or high is S.Infinity
     else:
         ordered = decide(Relation(low, "<=", high), context) if discrete else at_most(low, high, context)

@@ -20,6 +20,7 @@ from sympy import E, Expr, Max, Min, S
 from boundcalc import deadline
 from boundcalc.calculus import guesses
 from boundcalc.calculus.algebra import (
+    INFINITE,
     add,
     derivative,
     divide,
@@ -115,7 +116,10 @@ class Theorems:
         """Every dyadic block has about the same mass, so the blocks are counted: hence the extra log."""
         level = (f for f in factors(mass) if f[0] != span.x or sign(f[1], span.context))
         mass = _with_plain_logs(from_factors(level), span)
-        logs = sorted((a for a in mass.atoms(sympy.log) if span.varies(a) and span.monomial(a.args[0])), key=str)
+        logs = sorted(
+            (a for a in mass.atoms(sympy.log) if span.varies(a) and span.monomial(a.args[0])),
+            key=sympy.default_sort_key,
+        )
         if not span.varies(mass):
             self._say(*_block(mass, span), ". That is the same for each block, so count the blocks.")
             endless = is_open(span.low) or is_open(span.high)
@@ -204,7 +208,7 @@ class Theorems:
 
 def scaled(constant: Expr, value: Expr, span: Span) -> Expr:
     """constant * value, for a value that may be infinite."""
-    if value not in (S.Infinity, S.NegativeInfinity):
+    if value not in INFINITE:
         return multiply(constant, value)
     way, size = signed(constant, span)
     if way and not span.outside(size, ">", S.Zero):

@@ -10,6 +10,7 @@ from sympy import Add, Expr, Max, Min, S
 
 from boundcalc import deadline
 from boundcalc.calculus.algebra import (
+    INFINITE,
     add,
     coefficient,
     derivative,
@@ -90,7 +91,7 @@ class Totals:
         finally:
             self._open.pop()
         self._steps.append(
-            Step(("Hence",), (Relation(span.total(moving), "=" if value.is_infinite else "~~", tidy(value)),))
+            Step(("Hence",), (Relation(span.total(moving), "=" if value in INFINITE else "~~", tidy(value)),))
         )
         return scaled(fixed, value, span)
 
