@@ -27,6 +27,7 @@ from boundcalc.calculus.balancing.writing import written
 from boundcalc.calculus.layout import tidy
 from boundcalc.calculus.optima.attainment import attained
 from boundcalc.calculus.optima.exponentials import Rescaling
+from boundcalc.calculus.optima.monotone import best_end
 from boundcalc.calculus.optima.stationary import turning_point
 from boundcalc.calculus.regimes import Split, at_most
 from boundcalc.calculus.simplification import shortest
@@ -80,7 +81,7 @@ class _Problem:
         try:
             regime = self._best_of(self._candidates())
         except Undecided:
-            if with_constants and (exact := self._exactly()):
+            if with_constants and (exact := self._exactly() or self._at_an_end()):
                 return exact
             raise
         return self._with_constants(regime) if with_constants else regime
@@ -209,6 +210,21 @@ class _Problem:
             return regime
         note = ("exactly ", exact.value, ", at ", *point(exact.at, "="))
         return replace(regime, notes=(note,), extra={"exact_value": exact.value, "exact_at": exact.at})
+
+    def _at_an_end(self) -> Regime | None:
+        x = self.region.unknowns[0]
+        if (end := best_end(self.formula, self.region, self.maximum)) is None:
+            return None
+        try:
+            height = substitute(self.formula, {x: end})
+        except InputError:  # a pole
+            return None
+        bound = Relation(self.formula, "<=" if self.maximum else ">=", tidy(height))
+        if not (holds(Relation(height, ">=", S.Zero), self.region.outer) and survives(bound, self.context)):
+            return None
+        says = ("The formula is monotone in ", x, ", so the best point is the end ", Relation(x, "=", tidy(end)), ":")
+        value = shortest(height, self.region.outer)
+        return Regime(value=value, at={x: tidy(end)}, steps=in_turn(_stated(says, bound)))
 
     def _exactly(self) -> Regime | None:
         """By the derivative, for one unknown on an interval."""

@@ -18,7 +18,7 @@ from boundcalc.calculus.chaining import entropy as entropies
 from boundcalc.calculus.chaining.integrand import EPS, Integrand, N
 from boundcalc.calculus.chaining.narration import chaining, dudley_integral
 from boundcalc.calculus.chaining.quadrature import check_integral
-from boundcalc.calculus.guesses import is_difference
+from boundcalc.calculus.guesses import is_difference, with_logs_joined
 from boundcalc.calculus.layout import tidy
 from boundcalc.calculus.simplification import shortest
 from boundcalc.calculus.solving import solve
@@ -57,12 +57,18 @@ def _for_entropy(
     context = Context(tuple(known), frozenset(N if symbol == n else symbol for symbol in context.parameters))
     faults: list[InputError] = []
 
+    def attempted(height: Expr, regime: Context) -> list[Regime]:
+        try:
+            return list(compute(height, collected(radius), regime))
+        except Undecided:  # A term may turn negative while the sum does not, as in log(d) + log(1/eps).
+            if (joined := with_logs_joined(height)) == height:
+                raise
+            return list(compute(joined, collected(radius), regime))
+
     def guarded(regime: Context) -> Iterator[Regime]:
         try:
             height = entropies.checked(entropy, radius, regime)
-            yield from (
-                compute(height, collected(radius), regime) if height else [Regime(value=S.Zero, value_is_exact=True)]
-            )
+            yield from attempted(height, regime) if height else [Regime(value=S.Zero, value_is_exact=True)]
         except entropies.NotAnEntropy as fault:
             faults.append(fault)
             yield Regime(notes=((fault.message,),))

@@ -5,6 +5,7 @@ and the prover certifies the truth of the relation in each gap between the thres
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -32,7 +33,7 @@ from boundcalc.errors import InputError, Undecided
 from boundcalc.kernel.domain import is_evidently_positive
 
 _CONSTANT_ONE = ("with the hidden constant taken to be 1",)
-_EXACT: dict[Op, Op] = {"<~": "<=", "<<": "<", "~~": "<=", "=": "<="}
+_EXACT: dict[Op, Op] = {"<~": "<=", "~~": "<=", "=": "<="}
 
 
 def solve(relation: Relation, unknown: Symbol, context: Context) -> tuple[Regime, ...]:
@@ -95,6 +96,9 @@ class _Question:
                 if relation.op == "<<":
                     raise
         regime = self._exactly()
+        if is_steep and regime.value is None:  # as in exp(-x) >~ 1, where the constant makes the threshold
+            with suppress(Undecided):
+                return self._balanced(relation)
         return replace(regime, notes=(*regime.notes, _CONSTANT_ONE))
 
     def _exponent(self, side: Expr) -> Expr:
@@ -144,7 +148,8 @@ class _Question:
                 raise Undecided("the relation has no two sides to balance")
             return self._reported([], [is_true], ())
         reader = Reader([self.x], self.context)
-        region = small_where(over(reader.read(left), reader.read(right)), self.x, self.context, relation.is_order)
+        op: Op = "<<" if relation.op == "<<" else "<~" if relation.is_order else "<="
+        region = small_where(over(reader.read(left), reader.read(right)), self.x, self.context, op)
         thresholds, truths = self._flips(region)
         gaps = [self._gap(low, high) for low, high in pairwise([None, *thresholds, None])]
         steps = [narration.thresholds(self.x, left, right, thresholds)]
@@ -152,7 +157,7 @@ class _Question:
         for gap, is_true in zip(gaps, truths, strict=True):
             claim = self._certified(Relation(left, relation.op, right), is_true, self.context.assuming(*gap))
             steps.append(narration.gap(gap, claim))
-            if relation.op in ("<~", "<<") and not claim.is_order:
+            if relation.op == "<~" and not claim.is_order:
                 caveats = [_CONSTANT_ONE]
         if not all(is_known(Relation(low, "<<", high), self._outer) for low, high in pairwise(thresholds)):
             caveats.append(("where two thresholds have the same order, constants decide whether it flips there",))
@@ -185,7 +190,7 @@ class _Question:
         """What is proved on one side of a threshold."""
         ops: list[Op] = ["<", "<<"] if is_true else [">", ">>"]
         if relation.op == "<<":
-            ops = ["<<", "<"] if is_true else [">~"]
+            ops = ["<<" if is_true else ">~"]
         elif relation.op == "<~" and is_true:
             ops = ["<~"]
         elif relation.op == "<=" and is_true:

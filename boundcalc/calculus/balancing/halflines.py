@@ -13,7 +13,7 @@ from boundcalc.calculus.balancing.envelopes import Envelope, as_formula, extremu
 from boundcalc.calculus.balancing.evidence import is_known
 from boundcalc.calculus.balancing.monomials import UNIT, Monomial, Shape, direction, root, scalar_sign, tamed
 from boundcalc.calculus.regimes import decide
-from boundcalc.derivation import Context, Relation
+from boundcalc.derivation import Context, Op, Relation
 from boundcalc.kernel.scalars import ONE
 
 
@@ -32,8 +32,8 @@ class Junction:
 Region: TypeAlias = bool | HalfLine | Junction
 
 
-def small_where(envelope: Envelope, x: Symbol, context: Context, up_to_constants: bool = True) -> Region:
-    """Half-lines that cover or miss the whole range of x are left out, unless all point the same way."""
+def small_where(envelope: Envelope, x: Symbol, context: Context, op: Op) -> Region:
+    """Where `envelope op 1`. Unless all half-lines point one way, those that cover or miss the range are left out."""
 
     def line(monomial: Monomial) -> Region:
         monomial = tamed(monomial, context)
@@ -46,7 +46,7 @@ def small_where(envelope: Envelope, x: Symbol, context: Context, up_to_constants
             if is_known(Relation(flat, ">~", S.One), context):
                 return False
             return HalfLine(_far_root(monomial, x, context), direction(monomial, x, context) < 0)
-        return monomial == UNIT or decide(Relation(flat, "<~" if up_to_constants else "<=", S.One), context)
+        return op != "<<" if monomial == UNIT else decide(Relation(flat, op, S.One), context)
 
     def in_range(line: HalfLine) -> Region:
         threshold = as_formula(line.threshold)
