@@ -130,7 +130,7 @@ class Application:
     def _using(self, bound: Bound, premise: Premise, need: Need, progress: Progress) -> Iterator[Progress]:
         if (self.subject, self.side) in bound.linear_in and not self.statement.contracts:
             return
-        if self._magnifies_constant(bound, premise, progress):
+        if bound.value is S.Infinity or self._magnifies_constant(bound, premise, progress):
             return
         if premise.power_of:
             readings = list(self._exponents(bound, progress.values[premise.power_of], progress.when))
@@ -221,7 +221,7 @@ class Application:
             choices = Choosing(self.statement, progress.values, self.tools.operators, self.obstacles).choices(when)
         for choice, values, case in choices:
             value = self.tools.setting.specialized(fill(self.statement.template, values), case)
-            if value.has(S.Infinity) and not value.args:
+            if value is S.Infinity and self.statement.template is not value:
                 continue
             if not start.is_exact and not start.premises and value.has(Min, Max):
                 value = collected(self.tools.setting.shortened(value, case))

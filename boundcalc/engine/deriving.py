@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import chain
 
-from sympy import Expr, S, Symbol
+from sympy import Expr, Max, S, Symbol
 
 from boundcalc.calculus.algebra import collected, divide, factors, from_factors, multiply
 from boundcalc.calculus.layout import tidy
@@ -92,7 +92,7 @@ class Derivation:
         )
 
     def missing(self, side: Side) -> Sentence:
-        said = reasons(self.search.obstacles(self.subject, side), self.library)
+        said = reasons(self.subject, self.search.obstacles(self.subject, side), self.library)
         return (f"No rule gives {BOUND_NAMES[side]}", self.subject, ".", *said)
 
     def _conjecture_notes(self) -> Iterator[Sentence]:
@@ -126,7 +126,10 @@ class Derivation:
         return Relation(subject, "<~" if is_upper else ">~", tidy(multiply(weight, collected(rest))) if kept else rest)
 
     def _regime(self, cell: Cell, routes: bool) -> Regime:
-        regime, seen = Regime(when=cell.when, hypotheses=tuple(self._hypotheses(cell))), set[Bound]()
+        when = tuple(
+            c if c.op == "=" else c.map(lambda side: self.setting.specialized(side, cell.when)) for c in cell.when
+        )
+        regime, seen = Regime(when=when, hypotheses=tuple(self._hypotheses(cell))), set[Bound]()
         for bounds in filter(None, (cell.uppers, cell.lowers)):
             result = self._result(self.subject, bounds, cell.when)
             if bounds is cell.uppers:
@@ -165,7 +168,8 @@ class Derivation:
         elif lower is S.Zero:
             return regime
         else:
-            gap = self.setting.shortened(divide(upper, lower), when)
+            ratio = divide(upper, lower)
+            gap = tidy(ratio) if lower.has(Max) else self.setting.shortened(ratio, when)
             return replace(
                 regime, notes=(("gap: a factor of ", gap), *regime.notes), extra={"tight": False, "gap": gap}
             )

@@ -10,7 +10,8 @@ from boundcalc.engine.bounds import Goal
 from boundcalc.engine.library import Library, Rule
 from boundcalc.engine.library.statements import BOTH, LOWER, UPPER
 
-MAX_REASONS = 4
+MAX_REASONS = 3
+MAX_FACTS = 6
 
 BOUND_NAMES = {UPPER: "an upper bound on ", LOWER: "a lower bound on ", BOTH: "the value of "}
 
@@ -61,19 +62,24 @@ def in_the_way(goal: Goal, obstacles: Mapping[Goal, Sequence[Obstacle]], solved:
                 yield obstacle
 
 
-def reasons(obstacles: Sequence[Obstacle], library: Library) -> Sentence:
+def reasons(asked: Expr, obstacles: Sequence[Obstacle], library: Library) -> Sentence:
     """The failed hypotheses, which the user may be able to change, and then the facts that would open a route."""
-    facts = [*dict.fromkeys(o.goal for o in obstacles if isinstance(o, Lacking) and o.rule)][:MAX_REASONS]
+    lacking = [o.goal for o in obstacles if isinstance(o, Lacking) and o.rule]
+    lacking = [goal for goal in lacking if (goal[0].name, goal[0].args[:1]) != (asked.name, asked.args[:1])]
+    nearest = {subject.name: (subject, side) for subject, side in reversed(lacking)}  # one for each quantity
+    facts = sorted(nearest.values(), key=lacking.index)[:MAX_FACTS]
     said = [*dict.fromkeys(_reason(o, library) for o in obstacles if not isinstance(o, Lacking))][:MAX_REASONS]
     if facts:
         listed = [part for subject, side in facts for part in ("; ", BOUND_NAMES[side], subject)][1:]
-        said.append(("Facts that are missing: ", *listed, "."))
+        said.append(("These would help: ", *listed, "."))
     return tuple(part for sentence in said for part in (" ", *sentence))
 
 
 def _reason(obstacle: Failed | Moving | Clash | Unsolved, library: Library) -> Sentence:
     rule = f"The rule {obstacle.rule.id} "
     match obstacle:
+        case Failed(condition=condition) if not condition.symbols and obstacle.rule.when and condition.left.is_Number:
+            return (f"{rule}needs {' and '.join(obstacle.rule.when)}.",)
         case Failed(condition=condition):
             return (f"{rule}needs ", condition, ".")
         case Moving(symbols=symbols):

@@ -3,16 +3,17 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from sympy import Expr, Symbol
+from sympy import Expr, S, Sum, Symbol
 
-from boundcalc import prover, syntax
-from boundcalc.calculus.algebra import collected
+from boundcalc import calculus, prover, syntax
+from boundcalc.calculus.algebra import collected, multiply
 from boundcalc.derivation import Context, Relation
-from boundcalc.engine.formulas import Values, filled, is_call, replaced, subterms, symbol
+from boundcalc.engine.formulas import Values, fill, filled, is_call, replaced, subterms, symbol
 from boundcalc.engine.library import Library
 from boundcalc.engine.search import Search
 from boundcalc.engine.setting import Setting
-from boundcalc.errors import InputError
+from boundcalc.errors import InputError, Undecided
+from boundcalc.kernel.domain import is_evidently_positive
 
 
 @dataclass(frozen=True)
@@ -105,7 +106,16 @@ def presumed(library: Library, subject: Expr, context: Context, shared: Values) 
 def unstated(library: Library, subject: Expr, context: Context, shared: Values) -> tuple[Relation, ...]:
     """The requirements that the assumptions do not imply, and that therefore hold by default."""
     setting, found = Setting(context), list[Relation]()
+    for term in subterms(subject):
+        _check_functions(library, term, setting)
+        for condition in _signs(library, term):
+            if (verdict := setting.truth(condition, tuple(found))) is False:
+                raise InputError(f"{syntax.plain(condition.left)} must be positive in {syntax.plain(term)}")
+            found += [] if verdict else [condition]
     for term, requirement in requirements(library, subject, shared):
+        if requirement.left.has(Sum):
+            found += _converging(requirement.left, term, setting.under(tuple(found)))
+            continue
         verdict = setting.truth(requirement, tuple(found))
         if verdict is False:
             signature = library.words[term.name]
@@ -119,6 +129,34 @@ def unstated(library: Library, subject: Expr, context: Context, shared: Values) 
     return tuple(found)
 
 
+def _converging(total: Expr, term: Expr, context: Context) -> tuple[Relation, ...]:
+    """The conditions under which a sum is finite, if they are one regime."""
+    try:
+        finite = [regime for regime in calculus.close(total, context) if regime.value is not S.Infinity]
+    except Undecided:
+        return ()
+    if not finite:
+        raise InputError(f"{syntax.plain(total)} diverges, so {syntax.plain(term)} is not defined")
+    return finite[0].when if len(finite) == 1 else ()
+
+
+def _signs(library: Library, term: Expr) -> Iterator[Relation]:
+    signature = library.words[term.name]
+    for name, argument in zip(signature.arguments, term.args, strict=False):
+        if name not in signature.takes and argument.free_symbols and not is_evidently_positive(argument):
+            yield Relation(argument, ">=" if name in signature.zero else ">", S.Zero)
+
+
+def _check_functions(library: Library, term: Expr, setting: Setting) -> None:
+    """An argument that is a function, such as an entropy or a spectrum, is positive somewhere and does not rise."""
+    for function, name in library.words.bound_symbols(term):
+        variable = symbol(name)
+        if not is_evidently_positive(function) and setting.holds(Relation(function, "<", S.Zero), quick=True):
+            raise InputError(f"{syntax.plain(function)} is negative, so it cannot be an argument of {term.name}")
+        if setting.holds(Relation(fill(function, {variable: multiply(S(2), variable)}), ">", function), quick=True):
+            raise InputError(f"{syntax.plain(function)} rises with {name}, so it cannot be an argument of {term.name}")
+
+
 def needed_fixed(library: Library, subject: Expr, moving: frozenset[Symbol]) -> set[Symbol]:
     """The symbols on which the hidden constants of the subject's facts depend."""
     found: set[Symbol] = set()
@@ -127,4 +165,7 @@ def needed_fixed(library: Library, subject: Expr, moving: frozenset[Symbol]) -> 
             message = f"the constants for {library.words[term.name].signature} depend on {syntax.plain(argument)}"
             raise InputError(f"{message}, so {clash[0]} must be held fixed")
         found |= argument.free_symbols
+    for term in subterms(subject):
+        inner = (pair for part in subterms(term) for pair in library.words.arguments(part).items())
+        found.update(*(a.free_symbols - moving for name, a in inner if name.name in library.words[term.name].fixes))
     return found

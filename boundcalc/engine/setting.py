@@ -197,5 +197,9 @@ class Setting:
 
     def specialized(self, formula: Expr, when: When) -> Expr:
         """With the value of each symbol that an equation among the conditions fixes."""
-        fixed = {c.left: c.right for c in when if c.op == "=" and c.left.is_Symbol and c.right.is_Number}
+        fixed = {
+            c.left: c.right
+            for c in (*self.context.assumptions, *when)
+            if c.op == "=" and c.left.is_Symbol and c.right.is_Number
+        }
         return substitute(formula, fixed) if fixed.keys() & symbols(formula) else formula

@@ -28,6 +28,7 @@ class Signature(Entry):
     requires: Texts = ()
     presumes: Texts = ()  # defaults, for symbols of which the user says nothing
     fixed: Texts = ()  # hidden constants depend on these arguments
+    fixes: Texts = ()  # arguments of the objects inside it that are parameters, unless the user lets them move
     whole: Texts = ()
     zero: Texts = ()  # these may be 0
     infinite: Texts = ()  # these may be oo
