@@ -2,7 +2,7 @@
 
 usage: python benchmarks/speed.py [--cases BATCH.jsonl] [--verbose]
 
-It needs the `peers` extra, and takes about three minutes. `--cases` replaces the questions of the percentile row.
+It needs the `peers` extra, and takes a minute or two. `--cases` replaces the questions of the percentile row.
 """
 
 import argparse
@@ -157,7 +157,7 @@ def growth(make: Callable[[int, Path], list[list[str]]], size: int, folder: Path
         warm_up = make(3, folder)
         peak, answers = batch(warm_up + make(count, folder))
         if failed := [answer for answer in answers if answer["status"] not in ("ok", "proved")]:
-            return what, target, f"{failed[0]['status']} at {count}: {failed[0].get('message')}", False
+            return what, target, f"{failed[0]['status']} at {count}", False
         measured.append((sum(answer["seconds"] for answer in answers[len(warm_up) :]), peak))
     (short, small), (long, large) = measured
     text = f"{long / short:.1f}x the time ({long:.2f} s), {large / small:.2f}x the memory ({large:.0f} MB)"
