@@ -23,9 +23,15 @@ def prove(claim: Statement, *, save: str | PathLike[str] | None = None, **option
     """
 
     def work(question: Question) -> Answer:
-        claims = question.relations(claim)
+        reading = question.read(claim) if isinstance(claim, str) else None
+        claims = reading.relations if reading and reading.relations else question.relations(claim)
         question.reading = claims
         context = question.context_for(*claims, n_grows=any(link.is_order for link in claims))
+        if reading and reading.up_to_logs:
+            from boundcalc.claims.tilde import exhibited
+
+            question.reading = claims = tuple(exhibited(c, context) if c in reading.up_to_logs else c for c in claims)
+            question.notes.append(("The logarithms that the tilde hides are written out below.",))
         answer = settle(claims, context)
         if save is not None and answer.status == "proved":
             from boundcalc.claims import certificate

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from boundcalc.documents.items import ASIDE, DISPLAY, GAP, ROW, Boundary, Chain, Comment, Item, Math, Prose, Sign
 from boundcalc.syntax.tokens import Token, scan
@@ -11,6 +12,8 @@ _LAYOUT = ("&", GAP.strip())
 _PUNCTUATION = (",", ";", ".", ":")
 _OPERATORS = ("+", "-", "*", "/", "wedge", "vee")
 _UNSEEN = re.compile(r"\\\\|&|\\gap |(?:\\[,;:! ]|[\s~])+$")
+_LABEL = re.compile(r"[(\[][^-+/^]*[)\]]|\\mathrm\{\w+\}|\\(square|blacksquare|Box|checkmark)")
+_SUBSCRIPT = re.compile(r"\s*_\s*(\{[^{}]*\}|\\[A-Za-z]+|\w)")  # of \lesssim_p
 MENTION = " X "  # stands in the prose for a formula that states nothing
 
 
@@ -107,7 +110,9 @@ def split(math: Math, last_side: str) -> Iterator[Item]:
         if isinstance(part, Token):
             yield from math.asides.get(part.start) or [Prose(f"{part.text} " if part.text in _PUNCTUATION else " ")]
         elif part.signs and not _is_enumeration(parts[position + 1 : position + 3]):
-            yield from _chain(part, math, last_side, comments)
+            if _is_cut_short(parts[position + 1 : position + 6], math):
+                part.doubt = "what follows it in its row may or may not belong to it"
+            yield from _chain(part, math, "" if position else last_side, comments)
         elif len(part.tokens) > 2 and (part.tokens[0].text, part.tokens[-1].text) == ("(", ")") and part.is_remark:
             yield from split(_inside(math, part.tokens[0].end, part.tokens[-1].start), "")
         else:
@@ -122,6 +127,18 @@ def _inside(math: Math, start: int, end: int) -> Math:
     inner.asides |= {at - start + 1: items for at, items in math.asides.items() if start <= at < end}
     inner.text, inner.places = inner.text + math.text[start:end], inner.places + math.places[start:end]
     return inner
+
+
+def _is_cut_short(following: list[_Run | Token], math: Math) -> bool:
+    """Whether a side may go on after words (`+ c`) or after a wide space (a factor)."""
+    between = list(takewhile(lambda part: isinstance(part, Token), following))
+    rest = following[len(between)] if following[len(between) :] else None
+    if not isinstance(rest, _Run) or not rest.is_remark:
+        return False
+    is_spaced = all(isinstance(part, Token) and part.text in _LAYOUT for part in between)
+    is_label = _LABEL.fullmatch(math.text[rest.tokens[0].start : rest.tokens[-1].end])
+    is_sentence = len(rest.tokens) > 2 and any(token.kind == "relation" or token.text == ASIDE for token in rest.tokens)
+    return rest.tokens[0].kind in ("+", "*", "/") or (is_spaced and not is_label and not is_sentence)
 
 
 def _is_enumeration(following: list[_Run | Token]) -> bool:
@@ -148,6 +165,10 @@ def _text(math: Math, tokens: list[Token], start: int, end: int) -> str:
 
 
 def _chain(run: _Run, math: Math, last_side: str, comments: list[tuple[int, Comment]]) -> Iterator[Item]:
+    subscripts = (_SUBSCRIPT.match(math.text, sign.end) for sign in run.signs)
+    run.signs = [
+        sign._replace(end=found.end()) if found else sign for sign, found in zip(run.signs, subscripts, strict=True)
+    ]
     size = re.search(r"\\(?:left|[bB]igg?l?)\s*$", math.text[max(run.tokens[0].start - 12, 0) : run.tokens[0].start])
     starts = [run.tokens[0].start - (len(size[0]) if size else 0), *(sign.end for sign in run.signs)]
     ends = [*(sign.start for sign in run.signs), run.tokens[-1].end]

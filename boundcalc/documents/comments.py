@@ -9,12 +9,13 @@ from sympy import Expr, Mul
 from boundcalc import syntax
 from boundcalc.derivation import Context, Relation
 from boundcalc.documents.items import Comment
-from boundcalc.documents.problem import is_consistent
+from boundcalc.documents.problem import connected, is_consistent, symbols_of
 from boundcalc.documents.scope import Scope
 from boundcalc.errors import InputError, Undecided
-from boundcalc.syntax.tokens import scan
+from boundcalc.syntax.tokens import is_known_word, scan
 
 _KEYWORD = re.compile(r"([A-Za-z]*)[\s:]*(.*)", re.DOTALL)
+_WHOLE = re.compile(r"(.+?)(?:\\in|∈)\s*(?:\\mathbb[\s{]*N[\s}]*|ℕ)")
 _HINT = "a comment starts with assume, const, var, real, integer or given"
 
 
@@ -26,7 +27,7 @@ def applied(comment: Comment, scope: Scope) -> Scope:
     """The scope after a comment other than `given`. A comment that cannot be read is bad input."""
     keyword, rest = _KEYWORD.findall(comment.text)[0]
     try:
-        return _applied(keyword.lower(), rest.replace("$", " "), scope)
+        return _applied(keyword.lower(), rest.replace("$", " "), scope, comment.tex)
     except InputError as error:
         error.file, error.line = comment.place
         raise
@@ -34,10 +35,10 @@ def applied(comment: Comment, scope: Scope) -> Scope:
         raise InputError(str(reason), file=comment.place.file, line=comment.place.line) from None
 
 
-def _applied(keyword: str, text: str, scope: Scope) -> Scope:
+def _applied(keyword: str, text: str, scope: Scope, tex: bool) -> Scope:
     if keyword == "assume":
         for statement in _statements(text):
-            scope = assuming(syntax.parse_relations(statement, replace(scope.declarations, in_document=True)), scope)
+            scope = _assumed(statement, scope, tex)
         return scope
     if keyword not in ("const", "var", "real", "integer"):
         raise InputError(f"unknown comment '{keyword}'", hint=_HINT)
@@ -50,13 +51,25 @@ def _applied(keyword: str, text: str, scope: Scope) -> Scope:
     return replace(scope, moving=scope.moving | names, fixed=scope.fixed - names) if keyword == "var" else scope
 
 
+def _assumed(statement: str, scope: Scope, tex: bool) -> Scope:
+    """Among formulas in TeX, `nh >= 1` is about a product, as it would be there."""
+    if whole := _WHOLE.fullmatch(statement):
+        names = {syntax.parse_name(part.strip()) for part in whole[1].split(",")}
+        return replace(scope.declaring(names=names, integer=names), described=scope.described | names)
+    pairs = re.findall(r"(?<![\w\\{])[A-Za-z]{2}(?![\w])", statement)
+    is_product = tex and not all(is_known_word(pair) or scope.declarations.declares(pair) for pair in pairs)
+    return assuming(
+        syntax.parse_relations(statement, replace(scope.declarations, in_document=True, tex=is_product)), scope
+    )
+
+
 def assuming(relations: tuple[Relation, ...], scope: Scope) -> Scope:
     scope = scope.assuming(relations).declaring(real=signed_symbols(relations))
-    stated = tuple(relation.map(scope.expand) for relation in scope.assumptions)
+    expanded = {relation.map(scope.expand): relation for relation in scope.assumptions}
+    stated = connected(list(expanded), symbols_of(r.map(scope.expand) for r in relations), len(expanded), frozenset())
     if not is_consistent(Context(stated, frozenset(map(scope.declarations.symbol, scope.fixed)))):
-        message = (
-            f"the assumptions are contradictory: nothing satisfies {', '.join(map(syntax.plain, scope.assumptions))}"
-        )
+        listed = ", ".join(syntax.plain(expanded[fact]) for fact in stated)
+        message = f"the assumptions are contradictory: nothing satisfies {listed}"
         raise InputError(message, hint="a comment holds to the end of its environment")
     return scope
 

@@ -7,12 +7,12 @@ import sympy
 from sympy import Expr, Integer, S, Symbol
 
 from boundcalc.claims.refutation import LOOK
-from boundcalc.claims.repair import is_met
 from boundcalc.derivation import Context, Relation
 from boundcalc.documents.links import Link
 from boundcalc.documents.problem import Problem
 from boundcalc.documents.proving import shown
 from boundcalc.documents.refuting import Counterexample, counterexample
+from boundcalc.prover.witness import is_met
 from boundcalc.syntax import evaluated, substitute
 from boundcalc.syntax.nodes import divide, node
 from boundcalc.syntax.tokens import scan

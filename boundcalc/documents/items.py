@@ -23,6 +23,7 @@ class Comment(NamedTuple):
 
     text: str
     place: Place
+    tex: bool = False  # it stands among formulas in TeX
 
 
 class Boundary(NamedTuple):

@@ -39,7 +39,7 @@ def signs(relation: Relation) -> Facts:
     return tuple(Relation(side, ">=", S.Zero) for side in unsigned)
 
 
-def _connected(facts: Sequence[Relation], known: frozenset[Symbol], limit: int, ignored: frozenset[Symbol]) -> Facts:
+def connected(facts: Sequence[Relation], known: frozenset[Symbol], limit: int, ignored: frozenset[Symbol]) -> Facts:
     """The facts that lead to the known symbols, the nearest first. Sharing only `ignored` symbols is no connection."""
     found: list[Relation] = []
     remaining = {fact: fact.symbols for fact in facts}
@@ -92,15 +92,15 @@ class Problem:
         n = frozenset({scope.declarations.symbol("n")})
         stated = _expanded(scope.assumptions, scope)
         all_premises = _expanded(scope.premises, scope)
-        known = claim.symbols | symbols_of(_connected(stated, claim.symbols, len(stated), none))
-        premises = _connected(all_premises, known, MAX_PREMISES, none)
+        known = claim.symbols | symbols_of(connected(stated, claim.symbols, len(stated), none))
+        premises = connected(all_premises, known, MAX_PREMISES, none)
         prose = _expanded((hint.relation for hint in scope.hints if hint.relation != written), scope)
-        near = _connected(prose, claim.symbols, MAX_HINTS, n)
+        near = connected(prose, claim.symbols, MAX_HINTS, n)
         hints = tuple(hint for hint in prose if hint in near)
         defined = [*_expanded(scope.definitions_in(written), scope), *premises]
         implied = [fact for relation in defined for fact in domain(relation) if fact.symbols <= claim.symbols]
         premises = _without_loose_ends(premises, known | symbols_of(hints))
-        assumed = _connected(stated, known | symbols_of((*premises, *hints)), len(stated), none)
+        assumed = connected(stated, known | symbols_of((*premises, *hints)), len(stated), none)
         return cls(claim, assumed, tuple(implied), premises, tuple(dict.fromkeys(hints)), scope)
 
     @property
@@ -122,7 +122,7 @@ class Problem:
     def context(self, claim: Relation, facts: Facts, *, n_grows: bool | None = None) -> Context:
         """A step is about the values for which it is defined. By default `n` grows if the claim is about orders."""
         everything = (claim, self.claim, *self.assumed, *facts)
-        needed = _connected(self.assumed, symbols_of((claim, *facts)), len(self.assumed), frozenset())
+        needed = connected(self.assumed, symbols_of((claim, *facts)), len(self.assumed), frozenset())
         symbols = symbols_of((claim, *needed, *facts))
         moving = {symbol for symbol in symbols if symbol.name in self.scope.moving or syntax.is_opaque(symbol)}
         parameters = syntax.default_parameters(everything, self.held(everything), moving) & symbols

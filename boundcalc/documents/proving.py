@@ -4,20 +4,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import sympy
-from sympy import Expr, Integer, S
+from sympy import Expr, S
 
 from boundcalc import deadline
 from boundcalc.claims.argument import argue
 from boundcalc.claims.refutation import GLANCE, refute
+from boundcalc.claims.tilde import with_logs
 from boundcalc.claims.wording import listed
 from boundcalc.derivation import Context, Relation, Sentence
 from boundcalc.derivation.document import Verdict
 from boundcalc.documents import constants
 from boundcalc.documents.problem import Facts, Problem, is_consistent, symbols_of
 from boundcalc.syntax import is_opaque, known_bounds, substitute
-from boundcalc.syntax.nodes import add, divide, multiply, node, power
-
-_LOG_POWERS = (1, 2, 4, 8)
 
 
 def shown(claim: Relation, context: Context) -> bool:
@@ -27,7 +25,11 @@ def shown(claim: Relation, context: Context) -> bool:
 
 def prove(problem: Problem, *, opens_chain: bool, up_to_logs: bool, is_eventual: bool) -> Verdict | None:
     for stage, facts, why in _stages(problem):
-        claims = _with_logs(stage) if up_to_logs else constants.sufficient(stage.claim, opens_chain)
+        claims = (
+            with_logs(stage.claim, stage.context(stage.claim, facts))
+            if up_to_logs
+            else constants.sufficient(stage.claim, opens_chain)
+        )
         if _has_loose_quantity(stage.claim, (*stage.assumed, *facts)):
             continue
         for claim in claims:
@@ -97,17 +99,3 @@ def _with_sample(problem: Problem, claim: Relation, context: Context) -> Context
     """A sample has at least one point."""
     is_sample = problem.n in claim.symbols and not problem.is_described(problem.n) and not claim.is_order
     return context.assuming(*[Relation(problem.n, ">=", S.One)] * is_sample)
-
-
-def _with_logs(problem: Problem) -> Iterator[Relation]:
-    """A tilde hides some power of the logarithms of the variables. Exhibit one."""
-    claim = problem.claim
-    yield claim
-    variables = sorted(claim.symbols - problem.context(claim, ()).parameters, key=str)
-    sizes: list[Expr] = [add(v, divide(S.One, v)) for v in variables if v.is_positive and v != problem.n]
-    sizes += [problem.n] * (problem.n in variables)
-    if sizes and claim.op in ("<~", ">~"):
-        logarithm = node(sympy.log, multiply(*sizes))
-        for exponent in _LOG_POWERS:
-            factor = logarithm if exponent == 1 else power(logarithm, Integer(exponent))
-            yield replace(claim, right=(multiply if claim.op == "<~" else divide)(claim.right, factor))

@@ -171,7 +171,7 @@ PRELUDE = r"""
 \def\mathop#1{{#1}} \def\mathclap#1{#1}
 \def\mathllap#1{#1} \def\mathrlap#1{#1} \def\alert#1{#1} \def\emph#1{\textit{#1}}
 \def\small{} \def\footnotesize{} \def\scriptsize{} \def\normalsize{} \def\large{} \def\eqno{\quad}
-\def\vcentcolon{:} \def\coloneqq{:=} \def\eqqcolon{=:}
+\def\linebreak{} \def\vcentcolon{:} \def\coloneqq{:=} \def\eqqcolon{=:}
 \newcommand\displaybreak[1][]{} \newcommand\MoveEqLeft[1][]{} \newcommand\smash[2][]{#2}
 \newcommand\color[2][]{} \newcommand\textcolor[3][]{#3} \newcommand\footnote[2][]{\begin{footnote}#2\end{footnote}}
 """

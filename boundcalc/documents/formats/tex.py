@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 
 from boundcalc.derivation.document import Place
 from boundcalc.documents.formats.pieces import Piece, Stream, lex, spell, spelled
@@ -27,7 +28,9 @@ _AS_WORDS = {
     "therefore": " therefore ",
 }
 _COLON = re.compile(r"(\{:\}|:)(\s|\\!)*$")  # of a := that was put together by hand
-_DEFINING = re.compile(r"def|\\Delta|\\triangle|\\vartriangle")
+_OPERATOR = re.compile(r"[\s&]*([-+=<>/^_]|\\(le|ge|leq|geq|lesssim|gtrsim|asymp|cdot|times) )")
+_WIDE = re.compile(r"\s*([1-9][\d.]*\s*(em|ex|cm|in)|\d\d|0?\.\d+\s*(cm|in))")
+_DEFINING = re.compile(r"(\\(math|text)[a-z]* ?|\\(rm|tiny) |[{}\s])*(def\.?|\\Delta|\\(var)?triangle)[{}\s]*")
 _IN_LAW = re.compile(r"(\\(math|text)[a-z]+ ?|\\rm |[{}\s.])*(d|D|L|p|P|law|dist|a\.s|iid|\?|!)[{}\s.]*")
 
 
@@ -106,7 +109,7 @@ def _inside(stream: Stream, closer: tuple[str, str]) -> list[Piece]:
 def _comment(piece: Piece) -> Comment:
     """The formulas in a comment lose their layout as any others do."""
     inside = [part for part in lex(piece.text, piece.place) if part.kind != "comment"]
-    return Comment(_math(inside, Math(display=False, tex=False)).text.replace(GAP, " "), piece.place)
+    return Comment(_math(inside, Math(display=False, tex=False)).text.replace(GAP, " "), piece.place, tex=True)
 
 
 def _is(wanted: tuple[str, str]) -> Callable[[Piece], bool]:
@@ -170,7 +173,7 @@ def _command(piece: Piece, stream: Stream, math: Math, inner: bool) -> None:
     elif name in ("hspace", "vspace", "mspace", "tag"):
         stream.accept("*")
         remark = stream.argument()
-        math.write(GAP if name == "hspace" and not inner else " ", place)
+        math.write(GAP if name == "hspace" and not inner and _WIDE.match(spelled(remark)) else " ", place)
         if name == "tag" and any(part.kind == "$" for part in remark):
             _put_at_end_of_row(
                 [piece._replace(text="text"), piece._replace(kind="{"), *remark, piece._replace(kind="}")], stream
@@ -187,17 +190,25 @@ def _command(piece: Piece, stream: Stream, math: Math, inner: bool) -> None:
     elif _TEXT.fullmatch(name):
         inside = stream.argument()
         text = spelled(inside)
-        is_word = re.fullmatch(r"[A-Za-z][A-Za-z0-9]*", text) and text.lower() not in CONNECTIVES
-        is_name = is_word or (math.text.rstrip().endswith(tuple("+-=/")) and re.fullmatch(r"[A-Za-z][A-Za-z -]*", text))
         if name.endswith("intertext"):
             math.write_aside(list(items(inside)), place)
             math.write(ROW, place)
-        elif inner or is_name:
+        elif inner or _is_name(text, math, stream):
             math.write(f"\\mathrm{{{re.sub(r'[^A-Za-z0-9]', '', text) or 'text'}}}", place)
         elif text.strip():
             math.write_aside([Prose(" "), *items(inside), Prose(" ")], place)
     else:
         math.write(spell(piece), place)
+
+
+def _is_name(text: str, math: Math, stream: Stream) -> bool:
+    """Whether words in a formula stand for a quantity: one word, or several beside an operator."""
+    if re.fullmatch(r"[A-Za-z][A-Za-z0-9]*", text):
+        return text.lower() not in CONNECTIVES
+    following = list(islice(iter(stream.take, None), 4))
+    stream.put_back(following)
+    is_operand = math.text.rstrip().endswith(tuple("+-=/")) or _OPERATOR.match(spelled(following))
+    return bool(is_operand and re.fullmatch(r"[A-Za-z][A-Za-z -]*[A-Za-z]", text))
 
 
 def _write_space(math: Math, place: Place, inner: bool) -> None:
@@ -216,7 +227,7 @@ def _annotated(piece: Piece, stream: Stream, math: Math) -> None:
     note, base = stream.argument(), stream.argument()
     text, sign = spelled(note), spelled(base).strip()
     place = base[0].place if base else piece.place
-    if sign == "=" and _DEFINING.search(text):
+    if sign == "=" and _DEFINING.fullmatch(text):
         math.write(":=", place)
     elif _IN_LAW.fullmatch(text):
         math.write(r"\equiv ", place)
