@@ -58,7 +58,6 @@ class Ratio:
 
     def __init__(self, numerator: Polynomial, denominator: Polynomial) -> None:
         self.numerator, self.denominator = numerator, denominator
-        self._interned[numerator, denominator] = self
 
     def __add__(self, other: Scalar) -> Scalar:
         return _add(self, other) if other else self
@@ -202,7 +201,11 @@ def quotient(numerator: Polynomial, denominator: Polynomial) -> Scalar:
 def _intern(numerator: Polynomial, denominator: Polynomial) -> Scalar:
     if denominator == UNIT and not numerator[-1][0]:
         return numerator[0][1]
-    return Ratio._interned.get((numerator, denominator)) or Ratio(numerator, denominator)
+    (powers, c), *others = numerator
+    if denominator == UNIT and not others and c == 1 and len(powers) == 1 and powers[0][1] == 1:
+        return powers[0][0].scalar  # kept by its constant, which a key in the table would keep alive
+    key = numerator, denominator
+    return Ratio._interned.get(key) or Ratio._interned.setdefault(key, Ratio(*key))
 
 
 def _reduced(polynomial: Polynomial) -> Scalar:

@@ -95,7 +95,7 @@ class Atom:
 
 
 class Monomial:
-    _interned: ClassVar[WeakValueDictionary[tuple[tuple[Atom, Scalar], ...], Monomial]] = WeakValueDictionary()
+    _interned: ClassVar[WeakValueDictionary[tuple[tuple[int, Scalar], ...], Monomial]] = WeakValueDictionary()
 
     def __init__(self, powers: tuple[tuple[Atom, Scalar], ...]) -> None:
         self.powers = powers
@@ -111,7 +111,8 @@ class Monomial:
         for atom, exponent in factors:
             totals[atom] = totals[atom] + exponent if atom in totals else exponent
         powers = tuple(sorted([item for item in totals.items() if item[1]], key=_first_key))
-        return cls._interned.get(powers) or cls._interned.setdefault(powers, cls(powers))
+        key = tuple([(id(atom), exponent) for atom, exponent in powers])  # holding the atoms would keep them alive
+        return cls._interned.get(key) or cls._interned.setdefault(key, cls(powers))
 
     def __mul__(self, other: Monomial) -> Monomial:
         if not (self.powers and other.powers):

@@ -63,7 +63,7 @@ _TO_SYMPY: dict[str, Callable[..., Expr]] = {
     "min": lambda *args: sympy.Min(*args, evaluate=False),
     "floor": sympy.floor,
     "power": sympy.Pow,
-    "factorial": sympy.factorial,
+    "factorial": lambda x: sympy.factorial(x, evaluate=False),
     "binomial": lambda *args: sympy.binomial(*args, evaluate=False),
 }
 

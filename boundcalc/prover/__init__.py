@@ -9,15 +9,16 @@ from sympy import Expr, Symbol
 from boundcalc.derivation import Context, Relation
 from boundcalc.errors import Undecided
 from boundcalc.kernel.proof import Proof
-from boundcalc.kernel.region import Region
-from boundcalc.kernel.signs import NEGATIVE, POSITIVE
+from boundcalc.kernel.scalars import Ratio
+from boundcalc.kernel.signs import NEGATIVE, POSITIVE, ZERO
 from boundcalc.kernel.translate import to_term
-from boundcalc.prover.cells import Cover, Probe, Splits
+from boundcalc.prover.cells import Cover
 from boundcalc.prover.conditions import described
-from boundcalc.prover.sampling import Point
 from boundcalc.prover.witness import is_met
 
 __all__ = ["Case", "Proof", "cases", "certify", "contradictory", "holds", "sample_parameters", "sign_cases"]
+
+_UNITS = {NEGATIVE: -1, ZERO: 0, POSITIVE: 1}
 
 
 class Case(NamedTuple):
@@ -58,14 +59,13 @@ def sign_cases(constant: Expr, context: Context) -> list[tuple[tuple[Relation, .
     if not term.is_constant:
         raise Undecided("the sign of a formula that varies was asked for")
 
-    def sign_in(region: Region, point: Point) -> tuple[int, Splits]:
-        probe = Probe(region, point)
-        try:
-            return {POSITIVE: 1, NEGATIVE: -1}.get(probe.sign(term.offset), 0), probe.splits
-        except ZeroDivisionError:
-            raise Undecided("a formula is undefined for some allowed values of the parameters") from None
-
-    return described(cover.region, cover.cells(sign_in))
+    cells = [cover.region]
+    for factor, _ in term.offset.factors[1] if type(term.offset) is Ratio else ():
+        cells = [part for cell in cells for part in cover.split(cell, factor)]
+    try:
+        return described(cover.region, [(cell, _UNITS[cell.sign(term.offset)]) for cell in cells])
+    except ZeroDivisionError:
+        raise Undecided("a formula is undefined for some allowed values of the parameters") from None
 
 
 def sample_parameters(context: Context) -> dict[Symbol, Expr] | None:

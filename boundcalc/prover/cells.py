@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import islice
-from typing import TypeVar
 
 from sympy import Expr, Symbol
 
@@ -28,7 +27,6 @@ from boundcalc.prover.witness import find
 MAX_CELLS = 200
 WITNESS_ROUNDS = 2
 
-Label = TypeVar("Label")
 Splits = list[tuple[Scalar, Signs]]
 
 
@@ -101,19 +99,26 @@ class Cover:
         """Cells that cover the region, each with whether the relation is proved in it."""
         wanted = list(goals(relation, self.context))
         denials = [list(goals(negation, self.context)) for negation in relation.negations()]
-        return self.cells(lambda region, point: self._verdict(wanted, denials, region, point))
-
-    def cells(self, judge: Callable[[Region, Point], tuple[Label, Splits]]) -> Iterator[tuple[Region, Label]]:
-        """Cells that cover the region, given a way to label the cell around a point."""
         pending = [self.region]
         while pending:
             region = pending.pop()
             if (point := self.sample(region)) is not None:
-                label, splits = judge(region, point)
+                is_proved, splits = self._verdict(wanted, denials, region, point)
                 for scalar, sign in splits:
                     pending += [region.where(scalar, other) for other in EACH if other != sign]
                     region = region.where(scalar, sign)
-                yield region, label
+                yield region, is_proved
+
+    def split(self, region: Region, factor: Ratio) -> list[Region]:
+        """The parts of a region, by the sign of a factor, that are not shown to be empty."""
+        if region.evident(factor) in EACH:
+            return [region]
+        parts = (region.where(factor, sign) for sign in EACH)
+        return [
+            part
+            for part in parts
+            if not part.is_empty(thorough=False) and (next(points(part, ()), None) or not part.is_empty())
+        ]
 
     def _verdict(
         self, wanted: list[Goal], denials: list[list[Goal]], region: Region, point: Point

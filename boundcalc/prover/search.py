@@ -21,7 +21,7 @@ from boundcalc.prover.linear import Programs
 from boundcalc.prover.model import Model
 from boundcalc.prover.refinements import guess, mend
 from boundcalc.prover.sampling import Point
-from boundcalc.prover.tableau import Instance, Tableau, has_logs
+from boundcalc.prover.tableau import LONG_SUM, Instance, Tableau, has_logs
 
 ROUTINE_EFFORT = 500_000  # in rows of linear programs, for the lemmas that a model breaks
 QUICK_EFFORTS, FULL_EFFORTS = (1500,), (70_000, 20_000, 20_000, 20_000)  # for each strategy, from its first guess on
@@ -151,7 +151,9 @@ def _joined(step: Applied, closures: Sequence[Closed]) -> Closed:
 
 def _innermost(branch: Branch, atom: Atom) -> Atom:
     """The atom, or one inside it whose sign may settle its own."""
-    if atom.kind in ("sum", "max", "min", "power") and not any(map(has_logs, atom.inner)):
+    if atom.kind in ("sum", "max", "min", "power") and not any(
+        has_logs(t) and len(t.items) <= LONG_SUM for t in atom.inner
+    ):
         for inner, _ in (power for term in atom.inner for power in term.powers):
             if branch.possible(inner) not in EACH:
                 return _innermost(branch, inner.args[0] if inner.kind == "abs" else inner)

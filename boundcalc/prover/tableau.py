@@ -15,6 +15,8 @@ from boundcalc.kernel.lemmas import logarithm
 from boundcalc.kernel.signs import NEGATIVE, OF_RELATION, POSITIVE, ZERO
 from boundcalc.kernel.terms import UNIT, Atom, Monomial, Term
 
+LONG_SUM = 8  # a longer one that cannot cancel is studied by its orders alone, which is cheaper
+
 Instance = tuple[Any, ...]  # a lemma's name and arguments
 Task = tuple[Any, ...]  # a function of the tableau and further arguments, that yields instances
 
@@ -174,7 +176,7 @@ def _is_nonzero(tableau: Tableau, term: Term) -> bool:
 
 
 def describe_sum(tableau: Tableau, term: Term) -> Iterator[Instance]:
-    if has_logs(term):
+    if has_logs(term) and (len(term.items) <= LONG_SUM or len(set(map(tableau.branch.sign, term.summands))) > 1):
         tableau.plan(form, term)
         return
     a, b = tableau.parts(term)

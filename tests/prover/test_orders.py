@@ -79,3 +79,12 @@ def test_sign_cases_respect_the_assumptions():
 )
 def test_contradictions(assumed, expected):
     assert prover.contradictory(question(f"1 <= 1 | {assumed} | w")[1]) == expected
+
+
+def test_sign_cases_may_have_an_irrational_boundary():
+    _, context = question("1 <= 1 | | w")
+    assert regimes(prover.sign_cases(parse_formula("w^2 - 2"), context)) == [
+        ("w^2 < 2", -1),
+        ("w^2 = 2", 0),
+        ("w^2 > 2", 1),
+    ]
