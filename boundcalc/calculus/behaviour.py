@@ -71,8 +71,8 @@ def trend(f: Expr, span: Span) -> int:
             raise Irregular
         return trends.pop()
     if f.is_Pow and not span.varies(f.exp) and not f.base.is_Symbol and span.is_nonnegative(f.base):
-        for way, op in ((1, ">="), (-1, "<=")):
-            if span.outside(f.exp, op, S.Zero):  # type: ignore[arg-type]
+        for way in (1, -1):
+            if span.is_nonnegative(multiply(sympy.Integer(way), f.exp)):
                 return way * trend(f.base, span)
     try:
         slope = derivative(f, span.x)

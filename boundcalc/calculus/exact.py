@@ -35,6 +35,7 @@ from boundcalc.calculus.totals import Totals
 from boundcalc.derivation import Context, Op, Regime, Relation, Step
 
 _MAX_WRITTEN_OUT = 200
+_HEAD_END = sympy.Integer(8)
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,7 @@ def enclose(f: Expr, span: Span) -> Enclosure:
         return _nested(f, span)
     if not is_defined(moving, span):
         return Enclosure()
-    methods = (_written_out, _classical, _closed, _even, _in_pieces, _by_integral, _termwise, _by_shape)
+    methods = (_written_out, _classical, _closed, _even, _in_pieces, _by_integral, _termwise, _by_shape, _with_head)
     for method in methods:
         with suppress(Irregular):
             found = method(moving, span)
@@ -202,6 +203,9 @@ def _by_integral(f: Expr, span: Span) -> Enclosure:
     if span.high is S.Infinity and least is None and way < 0 and span.is_nonnegative(f):
         least = S.Zero
     found = _added([integral, Enclosure(least, most)])
+    series = classical(f, span.between(span.low, S.Infinity))
+    if series and found.upper is not None and span.is_nonnegative(f):
+        found = replace(found, upper=extremum(Min, found.upper, series[1]))
     says = f"The terms {'increase' if way > 0 else 'decrease'}, so compare the sum with the integral:"
     shown = _shown(f, span, found.lower, found.upper, says)
     return replace(shown, steps=(*integral.steps, *shown.steps))
@@ -209,7 +213,7 @@ def _by_integral(f: Expr, span: Span) -> Enclosure:
 
 def _by_shape(f: Expr, span: Span) -> Enclosure:
     if span.discrete:
-        return _binomial_tail(f, span)
+        return _binomial_tail(f, span) if f.func is sympy.binomial else _geometric_tail(f, span)
     if span.high is S.Infinity:
         return _exponential_tail(f, span)
     lower = upper = None
@@ -245,8 +249,30 @@ def _exponential_tail(f: Expr, span: Span) -> Enclosure:
     return _shown(f, span, lower, upper, "By the bounds on Mills' ratio,")
 
 
+def _with_head(f: Expr, span: Span) -> Enclosure:
+    """The first terms of a series one by one: the rest may be monotone although the whole is not."""
+    if not (span.discrete and span.high is S.Infinity and span.low.is_Integer and span.low < _HEAD_END):
+        raise Irregular
+    return _added([enclose(f, span.between(span.low, _HEAD_END - 1)), enclose(f, span.between(_HEAD_END, span.high))])
+
+
+def _geometric_tail(f: Expr, span: Span) -> Enclosure:
+    """For x^p*r^x with p >= 0, the ratio of successive terms is largest at the start."""
+    g, h = powers_and_exponent(f, span)
+    found = span.monomial(g)
+    if not (found and span.x.is_positive and span.separate(h)[1] == span.x and all(map(span.is_nonnegative, found))):
+        raise Irregular
+    first = value_at(f, span.low, span)
+    ratio = divide(value_at(f, add(span.low, S.One), span), first)
+    if (span.low.is_Integer and span.low < _HEAD_END and span.high is S.Infinity) or not span.outside(
+        ratio, "<", S.One
+    ):
+        raise Irregular  # for a series, its first terms give better bounds
+    return _shown(f, span, first, divide(first, subtract(S.One, ratio)), "By comparison with a geometric series,")
+
+
 def _binomial_tail(f: Expr, span: Span) -> Enclosure:
-    if f.func is not sympy.binomial or f.args[1] != span.x or span.varies(top := f.args[0]):
+    if f.args[1] != span.x or span.varies(top := f.args[0]):
         raise Irregular
     if not (span.outside(span.high, ">=", S.One) and span.outside(span.low, ">=", S.Zero)):
         raise Irregular

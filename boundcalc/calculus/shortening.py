@@ -241,7 +241,7 @@ class Shortener(Certifier):
         return self._shorten(result)
 
     def _cancelling_groups(self, formula: Expr) -> list[Expr]:
-        """The terms, with each negative one joined to a positive one that seems to have its order, or else to be larger."""
+        """The terms, with each negative one joined to a positive one that seems to be of its order, or else larger."""
         groups = {term: [term] for term in terms(formula) if self._is_positive(term)}
         for term in terms(formula):
             if term not in groups:

@@ -73,7 +73,7 @@ class Theorems:
     def _condensed(self, shape: Shape, span: Span) -> Expr:
         gaps = _far_gaps(shape.gaps, span)
         if shape.gaps:
-            self._say("The factor that vanishes near an end of the range has a power above -1, so it does no harm.")
+            self._say("A factor vanishes or blows up near one end like a power above -1, so take it at the other end.")
         return _weighted(self._dyadic(shape.regular, span), span, gaps)
 
     def _dyadic(self, g: Expr, span: Span) -> Expr:
@@ -99,9 +99,10 @@ class Theorems:
     def _in_two_pieces(self, g: Expr, span: Span) -> Expr:
         found = find_break(g, span, keeping="order")
         point = found.point
-        for end, op, piece in ((span.low, "<~", found.after), (span.high, ">~", found.before)):
-            if not is_open(end) and span.outside(point, op, end):  # type: ignore[arg-type]
-                return self._dyadic(piece, span)
+        if not is_open(span.low) and span.outside(point, "<~", span.low):
+            return self._dyadic(found.after, span)
+        if not is_open(span.high) and span.outside(point, ">~", span.high):
+            return self._dyadic(found.before, span)
         if not is_open(span.low) and not at_most(span.low, point, span.context):
             return self._dyadic(found.after, span)
         if not is_open(span.high) and not at_most(point, span.high, span.context):
@@ -200,9 +201,10 @@ class Theorems:
             if (point := next(points, None)) is None:
                 raise Irregular
         self._say("The exponential factor has order one until ", span.x, " has order ", point, ".")
-        for kind, end, op in ((Max, span.low, ">="), (Min, span.high, "<=")):
-            if not (is_open(end) or span.outside(point, op, end)):  # type: ignore[arg-type]
-                point = extremum(kind, point, end)
+        if not (is_open(span.low) or span.outside(point, ">=", span.low)):
+            point = extremum(Max, point, span.low)
+        if not (is_open(span.high) or span.outside(point, "<=", span.high)):
+            point = extremum(Min, point, span.high)
         return self._dyadic(g, span.between(span.low, point) if way > 0 else span.between(point, span.high))
 
 

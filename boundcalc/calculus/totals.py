@@ -223,7 +223,7 @@ def _is_whole(formula: Expr, span: Span) -> bool:
     """Symbols are whole if they are declared so, or are a limit of the sum but for a whole number."""
     ends = {subtract(end, end.as_coeff_Add()[0]) for end in (span.low, span.high) if end.as_coeff_Add()[0].is_Integer}
     parts = map(coefficient, terms(formula))
-    return all(weight.is_Integer and (rest.is_Atom and rest.is_integer or rest in ends) for weight, rest in parts)
+    return all(weight.is_Integer and ((rest.is_Atom and rest.is_integer) or rest in ends) for weight, rest in parts)
 
 
 def _slope(f: Expr, point: Expr, span: Span) -> Expr:
