@@ -16,10 +16,10 @@ from boundcalc.claims.wording import listed
 from boundcalc.derivation import Context, Relation, Step
 from boundcalc.errors import Undecided
 from boundcalc.kernel import exact as exact_kernel
-from boundcalc.kernel import proof as order_kernel
-from boundcalc.kernel.branch import require
+from boundcalc.kernel.order import proof as order_kernel
+from boundcalc.kernel.order.branch import require
 from boundcalc.prover import exact
-from boundcalc.prover.explain import explain
+from boundcalc.prover.order.explain import explain
 
 ORDER_KERNEL, EXACT_KERNEL = "order kernel", "exact kernel"
 LARGE = Integer(1000)

@@ -12,8 +12,8 @@ from boundcalc.claims.argument import Argument, argue
 from boundcalc.claims.verdict import proved
 from boundcalc.derivation import Answer, Context, Relation
 from boundcalc.errors import InputError, LimitError, Undecided
-from boundcalc.kernel import codec
-from boundcalc.kernel.branch import Rejected, require
+from boundcalc.kernel.order import codec
+from boundcalc.kernel.order.branch import Rejected, require
 
 VERSION = 1
 MAX_BYTES = 64 * 2**20

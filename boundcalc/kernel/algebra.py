@@ -143,6 +143,10 @@ def floor(term: Term) -> Term:
     return term if term.is_integer else Atom.of("floor", term).term
 
 
+def ceiling(term: Term) -> Term:
+    return -floor(-term)
+
+
 def factorial(term: Term) -> Term:
     return Term.constant(constants.factorial(term.offset)) if term.is_constant else Atom.of("factorial", term).term
 

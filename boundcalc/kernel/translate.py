@@ -24,7 +24,7 @@ _FUNCTIONS: dict[type, Callable[..., Term]] = {
     sympy.Max: lambda *terms: algebra.extremum("max", terms),
     sympy.Min: lambda *terms: algebra.extremum("min", terms),
     sympy.floor: algebra.floor,
-    sympy.ceiling: lambda x: -algebra.floor(-x),
+    sympy.ceiling: algebra.ceiling,
     sympy.factorial: algebra.factorial,
     sympy.binomial: algebra.binomial,
 }

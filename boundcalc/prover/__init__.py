@@ -8,12 +8,12 @@ from sympy import Expr, Symbol
 
 from boundcalc.derivation import Context, Relation
 from boundcalc.errors import Undecided
-from boundcalc.kernel.proof import Proof
+from boundcalc.kernel.order.proof import Proof
 from boundcalc.kernel.scalars import Ratio
 from boundcalc.kernel.signs import NEGATIVE, POSITIVE, ZERO
 from boundcalc.kernel.translate import to_term
-from boundcalc.prover.cells import Cover
 from boundcalc.prover.conditions import described
+from boundcalc.prover.order.cells import Cover
 from boundcalc.prover.witness import is_met
 
 __all__ = ["Case", "Proof", "cases", "certify", "contradictory", "holds", "sample_parameters", "sign_cases"]

@@ -6,9 +6,9 @@ import random
 import pytest
 
 from boundcalc import prover
-from boundcalc.kernel import codec
-from boundcalc.kernel.branch import Rejected
-from boundcalc.kernel.proof import Cell, Empty, Refutation, check
+from boundcalc.kernel.order import codec
+from boundcalc.kernel.order.branch import Rejected
+from boundcalc.kernel.order.proof import Cell, Empty, Refutation, check
 from tests.prover.questions import question
 
 # A true claim, and a false neighbour.

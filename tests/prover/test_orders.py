@@ -6,8 +6,8 @@ import pytest
 
 from boundcalc import prover
 from boundcalc.errors import InputError
-from boundcalc.kernel import codec, proof
-from boundcalc.prover.explain import explain
+from boundcalc.kernel.order import codec, proof
+from boundcalc.prover.order.explain import explain
 from boundcalc.syntax import parse_formula, plain
 from tests.prover import wild
 from tests.prover.questions import question

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from gmpy2 import mpq
 
 from boundcalc.kernel import scalars
-from boundcalc.kernel.branch import Row
+from boundcalc.kernel.order.branch import Row
 from boundcalc.kernel.scalars import Ratio, Scalar
 from boundcalc.kernel.terms import ONE, UNIT, Monomial, Term
 from boundcalc.prover.sampling import Point

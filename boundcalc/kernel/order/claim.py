@@ -11,8 +11,8 @@ from boundcalc.derivation import Context, Relation
 from boundcalc.errors import Undecided
 from boundcalc.kernel import signs
 from boundcalc.kernel.axioms import Condition
-from boundcalc.kernel.branch import Fact
 from boundcalc.kernel.domain import conditions
+from boundcalc.kernel.order.branch import Fact
 from boundcalc.kernel.translate import to_term
 
 

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from boundcalc import deadline
 from boundcalc.derivation import Context, Relation
 from boundcalc.errors import Undecided
-from boundcalc.kernel.branch import Branch, Rejected, require
-from boundcalc.kernel.claim import Goal, goals, premises
-from boundcalc.kernel.lemmas import LEMMAS
+from boundcalc.kernel.order.branch import Branch, Rejected, require
+from boundcalc.kernel.order.claim import Goal, goals, premises
+from boundcalc.kernel.order.lemmas import LEMMAS
 from boundcalc.kernel.region import Region
 from boundcalc.kernel.scalars import Ratio, Scalar
 from boundcalc.kernel.signs import EACH, ZERO

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from boundcalc.kernel import algebra
-from boundcalc.kernel.branch import Rejected
+from boundcalc.kernel.order.branch import Rejected
 from boundcalc.kernel.signs import ZERO
 from boundcalc.kernel.terms import ONE, Term
-from boundcalc.prover.linear import INFINITE, Programs
-from boundcalc.prover.tableau import Tableau, has_logs
+from boundcalc.prover.order.linear import INFINITE, Programs
+from boundcalc.prover.order.tableau import Tableau, has_logs
 
 
 @dataclass(frozen=True)

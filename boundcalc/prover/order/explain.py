@@ -7,18 +7,19 @@ from gmpy2 import mpq
 from sympy import Expr, S
 
 from boundcalc.derivation import Context, Op, Relation, Sentence, Step
-from boundcalc.kernel import algebra, scalars, series
-from boundcalc.kernel.branch import Branch, Fact, Rejected, Row, Signed, Statement
-from boundcalc.kernel.claim import Goal, goals
-from boundcalc.kernel.lemmas import LEMMAS, Cases
-from boundcalc.kernel.proof import Cell, Proof, Refutation, Split
+from boundcalc.kernel import algebra, scalars
+from boundcalc.kernel.order import series
+from boundcalc.kernel.order.branch import Branch, Fact, Rejected, Row, Signed, Statement
+from boundcalc.kernel.order.claim import Goal, goals
+from boundcalc.kernel.order.lemmas import LEMMAS, Cases
+from boundcalc.kernel.order.proof import Cell, Proof, Refutation, Split
 from boundcalc.kernel.region import Region
 from boundcalc.kernel.scalars import Ratio
 from boundcalc.kernel.signs import EACH, NEGATIVE, POSITIVE
 from boundcalc.kernel.terms import Monomial, Term
 from boundcalc.kernel.translate import from_scalar, from_term
-from boundcalc.prover.cells import Cover
 from boundcalc.prover.conditions import as_relation
+from boundcalc.prover.order.cells import Cover
 from boundcalc.prover.sampling import Point
 
 MAX_STEPS = 40  # of one refutation; a longer one is summarised

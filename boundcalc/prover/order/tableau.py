@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from boundcalc.kernel import algebra, scalars
-from boundcalc.kernel.branch import Branch, Fact, Row, Signed, Statement
-from boundcalc.kernel.lemmas import logarithm
+from boundcalc.kernel.order.branch import Branch, Fact, Row, Signed, Statement
+from boundcalc.kernel.order.lemmas.functions import logarithm
 from boundcalc.kernel.signs import NEGATIVE, OF_RELATION, POSITIVE, ZERO
 from boundcalc.kernel.terms import UNIT, Atom, Monomial, Term
 

@@ -7,12 +7,12 @@ from itertools import islice, permutations
 from gmpy2 import mpq
 
 from boundcalc.kernel import algebra
-from boundcalc.kernel.branch import Row
+from boundcalc.kernel.order.branch import Row
 from boundcalc.kernel.terms import ONE, UNIT, Atom, Monomial, Term
-from boundcalc.prover.guesses import Strategy
-from boundcalc.prover.linear import INFINITE
-from boundcalc.prover.model import Model
-from boundcalc.prover.tableau import Tableau, Task, compare, define, form, instance
+from boundcalc.prover.order.guesses import Strategy
+from boundcalc.prover.order.linear import INFINITE
+from boundcalc.prover.order.model import Model
+from boundcalc.prover.order.tableau import Tableau, Task, compare, define, form, instance
 
 MAX_DEPTH = 3
 

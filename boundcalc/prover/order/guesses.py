@@ -5,13 +5,14 @@ from contextlib import suppress
 from itertools import combinations
 from typing import NamedTuple
 
-from boundcalc.kernel import algebra, series
-from boundcalc.kernel.branch import Rejected
+from boundcalc.kernel import algebra
+from boundcalc.kernel.order import series
+from boundcalc.kernel.order.branch import Rejected
 from boundcalc.kernel.scalars import HALF, is_whole
 from boundcalc.kernel.signs import NEGATIVE, ZERO
 from boundcalc.kernel.terms import ONE, UNIT, Atom, Monomial, Term
-from boundcalc.prover.model import Model
-from boundcalc.prover.tableau import Instance, Tableau, Task, compare, form, has_logs
+from boundcalc.prover.order.model import Model
+from boundcalc.prover.order.tableau import Instance, Tableau, Task, compare, form, has_logs
 
 MAX_SUMMANDS = 24
 

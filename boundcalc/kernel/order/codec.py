@@ -12,9 +12,9 @@ from gmpy2 import mpq
 
 from boundcalc.errors import Undecided
 from boundcalc.kernel import constants, scalars
-from boundcalc.kernel.branch import Fact, Rejected, Row, require
-from boundcalc.kernel.lemmas import LEMMAS
-from boundcalc.kernel.proof import Cell, Empty, Proof, Refutation, Split
+from boundcalc.kernel.order.branch import Fact, Rejected, Row, require
+from boundcalc.kernel.order.lemmas import LEMMAS
+from boundcalc.kernel.order.proof import Cell, Empty, Proof, Refutation, Split
 from boundcalc.kernel.scalars import Constant, Ratio, Scalar
 from boundcalc.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, POSITIVE
 from boundcalc.kernel.terms import Atom, Monomial, Term

@@ -11,7 +11,7 @@ from gmpy2 import mpq
 
 from boundcalc.kernel import algebra, scalars
 from boundcalc.kernel.algebra import distribute, expand, power, product, total
-from boundcalc.kernel.branch import Branch, require
+from boundcalc.kernel.order.branch import Branch, require
 from boundcalc.kernel.scalars import Scalar, is_whole
 from boundcalc.kernel.signs import NEGATIVE, POSITIVE
 from boundcalc.kernel.terms import ONE, Atom, Monomial, Term

@@ -10,18 +10,18 @@ from typing import NamedTuple
 
 from boundcalc import deadline
 from boundcalc.errors import Undecided
-from boundcalc.kernel.branch import Branch, Fact, Rejected, Statement, Unsigned
-from boundcalc.kernel.claim import Goal
-from boundcalc.kernel.lemmas import LEMMAS, Cases
-from boundcalc.kernel.proof import Refutation
+from boundcalc.kernel.order.branch import Branch, Fact, Rejected, Statement, Unsigned
+from boundcalc.kernel.order.claim import Goal
+from boundcalc.kernel.order.lemmas import LEMMAS, Cases
+from boundcalc.kernel.order.proof import Refutation
 from boundcalc.kernel.signs import EACH, OF_RELATION
 from boundcalc.kernel.terms import Atom
-from boundcalc.prover.guesses import STRATEGIES, Strategy
-from boundcalc.prover.linear import Programs
-from boundcalc.prover.model import Model
-from boundcalc.prover.refinements import guess, mend
+from boundcalc.prover.order.guesses import STRATEGIES, Strategy
+from boundcalc.prover.order.linear import Programs
+from boundcalc.prover.order.model import Model
+from boundcalc.prover.order.refinements import guess, mend
+from boundcalc.prover.order.tableau import LONG_SUM, Instance, Tableau, has_logs
 from boundcalc.prover.sampling import Point
-from boundcalc.prover.tableau import LONG_SUM, Instance, Tableau, has_logs
 
 ROUTINE_EFFORT = 500_000  # in rows of linear programs, for the lemmas that a model breaks
 QUICK_EFFORTS, FULL_EFFORTS = (1500,), (70_000, 20_000, 20_000, 20_000)  # for each strategy, from its first guess on

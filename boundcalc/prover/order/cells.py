@@ -13,15 +13,15 @@ from sympy import Expr, Symbol
 
 from boundcalc.derivation import Context, Relation
 from boundcalc.errors import Undecided
-from boundcalc.kernel.branch import Rejected
-from boundcalc.kernel.claim import Goal, goals, premises
-from boundcalc.kernel.proof import Cell, Empty, Proof, Split, check_cell
+from boundcalc.kernel.order.branch import Rejected
+from boundcalc.kernel.order.claim import Goal, goals, premises
+from boundcalc.kernel.order.proof import Cell, Empty, Proof, Split, check_cell
 from boundcalc.kernel.region import Region
 from boundcalc.kernel.scalars import Constant, Ratio, Scalar
 from boundcalc.kernel.signs import EACH, Signs
 from boundcalc.kernel.translate import from_scalar, to_term
+from boundcalc.prover.order.search import refute
 from boundcalc.prover.sampling import Point, points, sample
-from boundcalc.prover.search import refute
 from boundcalc.prover.witness import find
 
 MAX_CELLS = 200

@@ -1,0 +1,1 @@
+"""The checker of order claims: a proof by contradiction, from a table of lemmas and linear arithmetic."""

@@ -1,0 +1,1 @@
+"""The search for proofs of order claims. The kernel checks whatever it finds."""
