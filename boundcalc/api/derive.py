@@ -136,7 +136,7 @@ def _with_numbers(answer: Answer, problem: Problem, level: Expr | None, point: M
     n = problem.shared[symbol("n")]
     evaluation.check_point(problem, point)
     if level is not None:
-        regimes = (with_sample_size(regime, level, n, problem.context, point) for regime in answer.regimes)
+        regimes = (with_sample_size(regime, level, problem, point) for regime in answer.regimes)
         answer = replace(answer, regimes=tuple(regimes))
     if point and (level is None or n in point):
         numbers = list(evaluation.numbers(problem, problem.subjects[0], answer.regimes, point))

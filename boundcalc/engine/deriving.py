@@ -1,12 +1,14 @@
 """From a problem to its regimes: the best bounds in each, what they assume, and how far apart they are."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import chain
 
 from sympy import Expr, Max, S, Symbol
 
+from boundcalc import deadline
 from boundcalc.calculus.algebra import collected, divide, factors, from_factors, multiply
 from boundcalc.calculus.layout import tidy
 from boundcalc.calculus.merging import merge
@@ -19,6 +21,7 @@ from boundcalc.engine.library.statements import LOWER, UPPER, Side
 from boundcalc.engine.obstacles import BOUND_NAMES, Moving, reasons
 from boundcalc.engine.search import Search
 from boundcalc.engine.selection import Cell, Selection, exclusive, hypotheses
+from boundcalc.errors import OutOfTime, Undecided
 
 _NOT_COMPARED: Sentence = ("the two bounds hold under hypotheses that exclude each other, and are not compared",)
 
@@ -101,19 +104,26 @@ class Derivation:
         if names := sorted({rule.id for subject in wanted for rule in unused.get(subject, ())}):
             yield (f"conjectures that bear on this, unused without --conjectures: {', '.join(names)}",)
 
-    def _comparisons(self) -> Iterator[Step]:
-        """The related quantities that the signature asks to be shown beside this one."""
+    def _comparisons(self) -> list[Step]:
+        """The related quantities that the signature asks to be shown beside this one, as far as time allows."""
+        signature, found = self.library.words[self.subject.name], list[Step]()
+        with suppress(OutOfTime, Undecided), deadline.limit(deadline.DEFAULT_SECONDS):
+            assert isinstance(signature, Quantity)
+            if not signature.beside_if or self.search.solve(self._related(signature.beside_if), UPPER):
+                for other in map(self._related, signature.beside):
+                    found += self._comparison(other) if other != self.subject else ()
+        return found
+
+    def _related(self, text: str) -> Expr:
         words = self.library.words
-        signature = words[self.subject.name]
-        for text in signature.beside if isinstance(signature, Quantity) else ():
-            other = fill(words.completed(words.formula(text), is_pattern=True), words.arguments(self.subject))
-            if other == self.subject:
-                continue
-            for cell in self.selection.cells(self.search.solve(other, UPPER), ()):
-                if cell.uppers:
-                    says = ("For comparison", *((", where ", *listed(cell.when)) if cell.when else ()), ":")
-                    rule = next(link.rule for link in reversed([*cell.uppers[0].ancestry()]) if link.rule)
-                    yield Step(says, (self._result(other, cell.uppers, cell.when),), self.library.citation(rule))
+        return fill(words.completed(words.formula(text), is_pattern=True), words.arguments(self.subject))
+
+    def _comparison(self, other: Expr) -> Iterator[Step]:
+        for cell in self.selection.cells(self.search.solve(other, UPPER), ()):
+            if cell.uppers:
+                says = ("For comparison", *((", where ", *listed(cell.when)) if cell.when else ()), ":")
+                rule = next(link.rule for link in reversed([*cell.uppers[0].ancestry()]) if link.rule)
+                yield Step(says, (self._result(other, cell.uppers, cell.when),), self.library.citation(rule))
 
     def _result(self, subject: Expr, bounds: Sequence[Bound], when: When) -> Relation:
         formula, is_upper = self.selection.combined(bounds, when), bounds[0].side == UPPER
@@ -140,7 +150,7 @@ class Derivation:
             steps = proof(bounds, result, self.library, seen)
             regime = replace(regime, steps=(*regime.steps, *steps), notes=(*regime.notes, *lost))
         if exclusive(hypotheses(cell.uppers), hypotheses(cell.lowers), self.library):
-            return replace(regime, notes=(_NOT_COMPARED, *regime.notes))
+            return replace(regime, notes=(_NOT_COMPARED, *regime.notes), extra={"tight": False})
         return regime
 
     def _hypotheses(self, cell: Cell) -> Iterator[str]:

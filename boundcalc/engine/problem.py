@@ -167,5 +167,5 @@ def needed_fixed(library: Library, subject: Expr, moving: frozenset[Symbol]) -> 
         found |= argument.free_symbols
     for term in subterms(subject):
         inner = (pair for part in subterms(term) for pair in library.words.arguments(part).items())
-        found.update(*(a.free_symbols - moving for name, a in inner if name.name in library.words[term.name].fixes))
+        found |= {a for name, a in inner if name.name in library.words[term.name].fixes and a.is_Symbol} - moving
     return found

@@ -121,7 +121,7 @@ class Search:
         for term, link in equals:
             self._carry(goal, replaced(subject, term, link.value), link)
         for application in applications:
-            if application.statement.rule.last_resort and self._needs_last_resort(goal):
+            if application.statement.rule.last_resort and self._needs(application.statement.rule, goal):
                 self._run(application, goal, unsettled)
 
     def _definition(self, equals: list[tuple[Expr, Bound]]) -> list[tuple[Expr, Bound]]:
@@ -142,8 +142,10 @@ class Search:
             if application.statement.side == BOTH and not (bound.assumes or bound.premises or self._is_thorough):
                 self._settled.setdefault(application, []).append(bound.when)
 
-    def _needs_last_resort(self, goal: Goal) -> bool:
-        return all(bound.rule and bound.rule.last_resort for bound in self.table[goal])
+    def _needs(self, last_resort: Rule, goal: Goal) -> bool:
+        """Bounds under a hypothesis that the rule does without do not count against it."""
+        others = (bound for bound in self.table[goal] if not (bound.rule and bound.rule.last_resort))
+        return all(bound.assumes.intersection(last_resort.without) for bound in others)
 
     def _applications_for(self, goal: Goal) -> list[Application]:
         if goal not in self._applications:

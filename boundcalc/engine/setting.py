@@ -19,7 +19,7 @@ from boundcalc.kernel.domain import is_evidently_positive
 
 T = TypeVar("T")
 
-_SHARE_OF_TIME = 1 / 4  # of what is left
+_SHARE_OF_TIME = 1 / 3  # of what is left
 
 
 @dataclass

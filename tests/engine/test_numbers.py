@@ -62,3 +62,8 @@ def test_two_objects_are_compared_in_every_regime():
 def test_the_routes_that_lost_are_shown_with_their_factor():
     text = boundcalc.derive("k_convexity(lp(1, d))", routes=True, timeout=300).text()
     assert "lost by a factor of sqrt(log(d)): k_convexity(lp(1, d)) <~ log(d)" in text
+
+
+def test_the_trivial_branch_of_a_minimum_does_not_meet_a_constant_target():
+    (result,) = boundcalc.derive("rademacher(finite(N))", target="1/10").data()["results"]
+    assert [size["value"] for size in result["sample_size"]] == ["log(N)"]

@@ -76,8 +76,11 @@ EXPERIMENTS = [
         norms.restricted_eigenvalue,
         _path(n=[32, 128, 512], **{"lambda": 4}),
     ),
-    Experiment(
-        "variance(ridgeless_kernel(j^(-1/2)))", norms.ridgeless_trace, _path(n=[32, 96, 288], sigma=1, gamma=1), True
+    *(
+        Experiment(
+            f"{name}(ridgeless_kernel(j^(-1/2)))", norms.ridgeless_trace, _path(n=[32, 96, 288], sigma=1, gamma=1), True
+        )
+        for name in ("variance", "split_variance")
     ),
     Experiment("expected_max(subgaussians(N, sigma))", tails.expected_max, _path(N=[2, 100, 10**6], sigma=3), True),
     Experiment(

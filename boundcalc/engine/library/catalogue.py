@@ -179,7 +179,7 @@ class Library:
             self._require("rule", block, skips=signature.skips)
         if isinstance(signature, Quantity):
             self._require("hypothesis", block, without=signature.without, ignores=signature.ignores)
-            for text in signature.beside:
+            for text in filter(None, (*signature.beside, signature.beside_if)):
                 with block.blaming(text):
                     self.words.completed(self.words.formula(text), is_pattern=True)
 

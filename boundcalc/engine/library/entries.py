@@ -55,6 +55,7 @@ class Quantity(Signature):
     without: Texts = ()  # hypotheses under which it means nothing
     ignores: Texts = ()  # hypotheses that matter only to what is derived from it
     beside: Texts = ()  # quantities that an explanation shows for comparison
+    beside_if: str = ""  # a quantity that must have an upper bound for that
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
