@@ -32,7 +32,8 @@ def parameters(answer: Answer) -> list[Symbol]:
 
 def bounds(answer: Answer, regime: Regime) -> list[tuple[Op, Expr]]:
     """How the subject compares with each formula of a regime: the upper bound first."""
-    is_tight = (regime.value, regime.value_is_exact) == (regime.lower, regime.lower_is_exact)
+    is_same = (regime.value, regime.value_is_exact) == (regime.lower, regime.lower_is_exact)
+    is_tight = is_same and regime.extra.get("tight", True)  # not if their hypotheses exclude each other
     if answer.command not in _ONE_SIDED or is_tight:
         return [("=" if regime.value_is_exact else "~~", regime.value)] if regime.value is not None else []
     sides: list[tuple[Op, Expr]] = [

@@ -111,3 +111,10 @@ def test_bounds_of_one_side_are_never_shown_as_the_order():
     result = boundcalc.Result(Answer(command="derive", status="ok", subject=n, regimes=(Regime((), upper, lower),)))
     assert re.findall(r"\\(lesssim|gtrsim|asymp)", result.latex()) == ["lesssim", "gtrsim"]
     assert "<~ 1/sqrt(n)\n  >~ 1/n" in result.text()
+
+
+@pytest.mark.parametrize(("extra", "signs"), [({}, ["asymp"]), ({"tight": False}, ["lesssim", "gtrsim"])])
+def test_equal_bounds_are_the_order_unless_they_hold_in_different_settings(extra, signs):
+    n = parse_formula("n")
+    answer = Answer(command="derive", status="ok", subject=n, regimes=(Regime((), n, n, extra=extra),))
+    assert re.findall(r"\\(lesssim|gtrsim|asymp)", boundcalc.Result(answer).latex()) == signs
