@@ -24,11 +24,13 @@ from boundcalc.calculus.balancing.narration import eliminations, in_turn, point
 from boundcalc.calculus.balancing.ranges import Range, domain, in_every_regime, put, strict, without_totals
 from boundcalc.calculus.balancing.reading import Reader, with_signs_shown
 from boundcalc.calculus.balancing.writing import written
+from boundcalc.calculus.guesses import is_difference
 from boundcalc.calculus.layout import tidy
-from boundcalc.calculus.optima.attainment import attained
+from boundcalc.calculus.optima.attainment import attained, may_cancel
 from boundcalc.calculus.optima.exponentials import Rescaling
+from boundcalc.calculus.optima.landmarks import landmarks
 from boundcalc.calculus.optima.monotone import best_end
-from boundcalc.calculus.optima.stationary import turning_point
+from boundcalc.calculus.optima.stationary import Turn, sign_change, turning_point
 from boundcalc.calculus.regimes import Split, at_most
 from boundcalc.calculus.simplification import shortest
 from boundcalc.derivation import Context, LazySteps, Regime, Relation, Sentence, Step
@@ -78,11 +80,17 @@ class _Problem:
         return self.region.context
 
     def solved(self, *, with_constants: bool) -> Regime:
+        # Constants decide where an exponential cancels against other terms, so balancing would search in vain.
+        is_delicate = self.formula.is_Add and self.formula.has(sympy.exp) and may_cancel(self.formula, self.region)
+        if with_constants and is_delicate and (exact := self._exactly()):
+            return self._by_order(exact)
         try:
             regime = self._best_of(self._candidates())
         except Undecided:
             if with_constants and (exact := self._exactly() or self._at_an_end()):
-                return exact
+                return self._by_order(exact)
+            if with_constants and (found := self._among_landmarks()):
+                return self._best_of(found)
             raise
         return self._with_constants(regime) if with_constants else regime
 
@@ -93,10 +101,35 @@ class _Problem:
         if rescaling := Rescaling.of(self.formula, self.region):
             with suppress(Undecided):
                 return list(self._across(rescaling))
+        return self._bounding([self._reached(*guess) for guess in self._guesses()])
+
+    def _guesses(self) -> list[tuple[Expr, list[Elimination]]]:
         order = Reader(self.region.unknowns, self.context).read(self.formula)
         order = largest([_positive_part(reciprocal(order) if self.maximum else order), *self.region.gates()])
         guesses = [self._guess(terms) for terms in normal_form(order, is_max=False)]
-        found = [self._reached(*guess) for guess in self._unbeaten(guesses, [value for value, _ in guesses])]
+        return self._unbeaten(guesses, [value for value, _ in guesses])
+
+    def _among_landmarks(self) -> list[_Candidate]:
+        """The values there, if they bound the formula: alone, or else with those that balancing reaches."""
+        x = self.region.unknowns[0]
+        found = []
+        for place in landmarks(self.formula, self.region):
+            with suppress(InputError, Undecided):  # a pole
+                height = substitute(self.formula, {x: place})
+                if holds(Relation(height, ">=", S.Zero), self.region.outer) and (height or not self.maximum):
+                    value, at = shortest(height, self.region.outer), {x: tidy(place)}
+                    says = ("At ", *point(at, "="), ", or in the limit there,")
+                    found.append(_Candidate(value, at, in_turn(_stated(says, Relation(self.formula, "~~", value)))))
+        if found:
+            with suppress(Undecided):
+                return self._bounding(self._unbeaten(found, [candidate.value for candidate in found]))
+            with suppress(Undecided):
+                found += [self._reached(*guess) for guess in self._guesses()]
+                return self._bounding(self._unbeaten(found, [candidate.value for candidate in found]))
+        return []
+
+    def _bounding(self, found: list[_Candidate]) -> list[_Candidate]:
+        """The candidates, once the best of them is proved to be a bound."""
         value = self._combined(found)
         if value not in (S.Zero, S.Infinity):
             bound = Relation(self.formula, "<~" if self.maximum else ">~", value)
@@ -206,10 +239,17 @@ class _Problem:
             exact = self._exactly() if inside else None
         except (Split, Undecided):
             exact = None
-        if exact is None:
-            return regime
-        note = ("exactly ", exact.value, ", at ", *point(exact.at, "="))
-        return replace(regime, notes=(note,), extra={"exact_value": exact.value, "exact_at": exact.at})
+        return regime if exact is None else _beside(regime, exact)
+
+    def _by_order(self, exact: Regime) -> Regime:
+        """An exact value in which terms cancel hides its order, so that is shown first."""
+        height = collected(exact.value)
+        if not (exact.value_is_exact and any(map(is_difference, height.atoms(sympy.Add)))):
+            return exact
+        if (value := shortest(height, self.region.outer)) == tidy(height):
+            return exact
+        steps = in_turn(exact.steps, _stated(("Up to constants,",), Relation(height, "~~", value)))
+        return _beside(replace(exact, value=value, value_is_exact=False, steps=steps), exact)
 
     def _at_an_end(self) -> Regime | None:
         x = self.region.unknowns[0]
@@ -226,12 +266,19 @@ class _Problem:
         value = shortest(height, self.region.outer)
         return Regime(value=value, at={x: tidy(end)}, steps=in_turn(_stated(says, bound)))
 
+    def _turn(self) -> Turn | None:
+        x, *others = self.region.unknowns
+        if others or x.is_integer:
+            return None
+        turn = turning_point(self.formula, x, self.context)
+        if turn is None and self.region.is_interval:
+            turn = sign_change(self.formula, x, self.context)
+        return turn if turn and turn.is_maximum == self.maximum else None
+
     def _exactly(self) -> Regime | None:
         """By the derivative, for one unknown on an interval."""
-        x, *others = self.region.unknowns
-        if others or x.is_integer or not (turn := turning_point(self.formula, x, self.context)):
-            return None
-        if turn.is_maximum != self.maximum:
+        x = self.region.unknowns[0]
+        if (turn := self._turn()) is None:
             return None
         place = inner = collected(turn.place)
         for c in self.region.constraints:
@@ -247,6 +294,11 @@ class _Problem:
         says = ("The derivative changes sign once, at ", Relation(x, "=", turn.place), ". At the nearest admissible")
         steps = _stated((*says, " point, ", Relation(x, "=", best.place), ","), Relation(self.formula, "=", best.value))
         return Regime(value=best.value, value_is_exact=True, at={x: best.place}, steps=in_turn(steps))
+
+
+def _beside(regime: Regime, exact: Regime) -> Regime:
+    note = ("exactly ", exact.value, ", at ", *point(exact.at, "="))
+    return replace(regime, notes=(note,), extra={"exact_value": exact.value, "exact_at": exact.at})
 
 
 def _stated(says: Sentence, claim: Relation) -> Iterator[Step]:

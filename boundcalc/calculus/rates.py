@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from sympy import Expr, Max, Min, Mul, Pow, S, Symbol, exp, log
 
-from boundcalc.calculus.algebra import collected, extremum, multiply, power, rebuild, symbols
+from boundcalc.calculus.algebra import add, collected, extremum, multiply, power, rebuild, symbols
 from boundcalc.calculus.balancing.envelopes import Envelope, image, largest, leaves, normal_form, over
-from boundcalc.calculus.balancing.evidence import is_known, survives
+from boundcalc.calculus.balancing.evidence import is_certified, is_known, survives
 from boundcalc.calculus.balancing.monomials import Monomial, direction, root
 from boundcalc.calculus.balancing.narration import fresh, in_turn
 from boundcalc.calculus.balancing.ranges import domain, in_every_regime, put
@@ -18,6 +18,7 @@ from boundcalc.calculus.chaining import entropy as entropies
 from boundcalc.calculus.chaining.integrand import EPS, Integrand, N
 from boundcalc.calculus.chaining.narration import chaining, dudley_integral
 from boundcalc.calculus.chaining.quadrature import check_integral
+from boundcalc.calculus.chaining.slow import SlowEntropy
 from boundcalc.calculus.guesses import is_difference, with_logs_joined
 from boundcalc.calculus.layout import tidy
 from boundcalc.calculus.simplification import shortest
@@ -26,6 +27,10 @@ from boundcalc.derivation import Context, LazySteps, Regime, Relation, Step
 from boundcalc.errors import InputError, Undecided
 from boundcalc.syntax import substitute
 from boundcalc.syntax.nodes import node
+
+_Compute = Callable[[Expr, Expr, Context], Iterator[Regime]]  # from an entropy and a radius
+
+_FAR = exp(4)
 
 
 def dudley(entropy: Expr, radius: Expr, context: Context) -> tuple[Regime, ...]:
@@ -41,9 +46,7 @@ def rate(entropy: Expr, context: Context, estimator: str = "ls") -> tuple[Regime
     return _for_entropy(compute, entropy, radius, context)
 
 
-def _for_entropy(
-    compute: Callable[[Expr, Expr, Context], Iterator[Regime]], entropy: Expr, radius: Expr, context: Context
-) -> tuple[Regime, ...]:
+def _for_entropy(compute: _Compute, entropy: Expr, radius: Expr, context: Context) -> tuple[Regime, ...]:
     """A regime in which the input is bad gets a note and no value, provided that it is good in another."""
     given = symbols(entropy).union(symbols(radius), context.parameters, *(r.symbols for r in context.assumptions))
     if any(symbol.name == EPS.name and (symbol != EPS or symbol in context.parameters) for symbol in given):
@@ -60,7 +63,10 @@ def _for_entropy(
     def attempted(height: Expr, regime: Context) -> list[Regime]:
         try:
             return list(compute(height, collected(radius), regime))
-        except Undecided:  # A term may turn negative while the sum does not, as in log(d) + log(1/eps).
+        except Undecided:
+            if slow := SlowEntropy.of(height, regime):
+                return [_slowly(compute, slow, collected(radius))]
+            # A term may turn negative while the sum does not, as in log(d) + log(1/eps).
             if (joined := with_logs_joined(height)) == height:
                 raise
             return list(compute(joined, collected(radius), regime))
@@ -77,6 +83,24 @@ def _for_entropy(
     if all(regime.value is None for regime in regimes):
         raise faults[0]
     return regimes if n == N else tuple(_renamed(regime, n) for regime in regimes)
+
+
+def _slowly(compute: _Compute, slow: SlowEntropy, radius: Expr) -> Regime:
+    """The scale that counts is the radius, given or critical; or the cut, if the integral diverges at 0."""
+    way = 1 if compute is _minimax else sign_of(add(slow.degree, S(2)), slow.context)
+    if not way:
+        raise Undecided("the entropy is eps^(-2) times a slowly varying factor whose integral is not known")
+
+    def answer(height: Expr) -> Regime:
+        regime, *others = compute(height, radius, slow.context)
+        if others or regime.value is S.Infinity:
+            raise Undecided("no single scale decides the answer for this slowly varying entropy")
+        return regime
+
+    def scale(value: Expr) -> Expr:
+        return collected(value) if way < 0 else radius if compute is _dudley else power(collected(value), S.Half)
+
+    return slow.settled(answer, scale)
 
 
 def _renamed(regime: Regime, n: Symbol) -> Regime:
@@ -170,11 +194,28 @@ def _minimax(height: Expr, _radius: Expr, context: Context) -> Iterator[Regime]:
         argument = [Step((*says, " its power of ", EPS, ", and put that value back into its logarithms."))]
         yield Regime(value=value, steps=in_turn(steps(argument, value)))
         return
-    for regime in solve(balance, EPS, context):
+    try:
+        regimes = solve(balance, EPS, context)
+    except Undecided:
+        if not (steep := _steep_minimax(height, context)):
+            raise
+        regimes = (steep,)
+    for regime in regimes:
         if regime.value is None:
             raise Undecided("the entropy never meets n*eps^2")
         value = tidy(_squared(collected(regime.value)))
         yield Regime(when=regime.when, value=value, steps=in_turn(steps(regime.steps, value)))
+
+
+def _steep_minimax(height: Expr, context: Context) -> Regime | None:
+    """The radius at which the entropy equals n, if it is down to n*eps^2 within a constant factor of that."""
+    if (cut := entropies.steep_cut(height, context)) is None:
+        return None
+    beyond = Relation(substitute(height, {EPS: multiply(_FAR, cut)}), "<<", multiply(N, power(cut, S(2))))
+    if not is_certified(beyond, context):
+        return None
+    says = ("The entropy equals ", N, " at ", Relation(EPS, "=", tidy(cut)), ", and a constant factor further on,")
+    return Regime(value=cut, steps=(Step(says, (beyond,)),))
 
 
 def _small_minimax(height: Expr, context: Context) -> Expr | None:

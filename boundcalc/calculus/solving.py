@@ -27,7 +27,7 @@ from boundcalc.calculus.balancing.writing import written
 from boundcalc.calculus.guesses import is_difference
 from boundcalc.calculus.layout import tidy
 from boundcalc.calculus.regimes import decide
-from boundcalc.calculus.simplification import shortest
+from boundcalc.calculus.simplification import shortest, simplify
 from boundcalc.derivation import Context, Op, Regime, Relation, Sentence, Step
 from boundcalc.errors import InputError, Undecided
 from boundcalc.kernel.domain import is_evidently_positive
@@ -75,12 +75,14 @@ class _Question:
             return self._as_given()
         except Undecided:
             # Where leading terms cancel, as in x - log(1 + x), go by the order of each side.
-            blunt = self.relation.map(
-                lambda side: collected(shortest(side, self.context)) if is_difference(side) else side
-            )
+            blunt = self.relation.map(lambda side: self._order_of(side) if is_difference(side) else side)
             if blunt == self.relation:
                 raise
             return replace(self, relation=blunt, blurred=True).solved()
+
+    def _order_of(self, side: Expr) -> Expr:
+        regime, *others = simplify(side, self.context)
+        return collected(shortest(side, self.context) if others else regime.value)
 
     def _as_given(self) -> Regime:
         """An order relation that cannot be solved as such is read with the constant 1, and says so."""

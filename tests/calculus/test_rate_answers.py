@@ -61,6 +61,13 @@ def test_a_minimiser_with_its_constants():
     assert all(equal(place, "sqrt(8*log(K)/T)") for place in regime.extra["exact_at"].values())
 
 
+def test_an_exact_value_that_cancels_is_shown_by_its_order():
+    regime = only(boundcalc.optimize("B*(x - 1)^2 + V*x^2", "x"))
+    assert "-" not in plain(regime.value)
+    assert equal(regime.extra["exact_value"], "B*V/(B + V)")
+    assert plain(only(boundcalc.optimize("x + a - 2*sqrt(a*x) + 1/n", "x")).value) == "1/n"
+
+
 def test_no_constants_are_given_where_a_bound_may_bind():
     assert not only(boundcalc.optimize("a/x + x", "x", assume="x <= 1")).extra
 

@@ -28,6 +28,12 @@ def isolate(relation: Relation, x: Symbol, context: Context) -> Relation | bool:
     return step if isinstance(step, bool) else seen[-1]
 
 
+def bound_on(relation: Relation, x: Symbol, context: Context) -> Relation | None:
+    """The relation with x alone on its left and nowhere on its right, if it can be brought into that form."""
+    found = isolate(relation, x, context)
+    return found if isinstance(found, Relation) and found.left == x and x not in symbols(found.right) else None
+
+
 @dataclass(frozen=True)
 class _Step:
     relation: Relation

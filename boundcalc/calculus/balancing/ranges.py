@@ -135,6 +135,15 @@ class Range:
     def is_end(self, constraint: Relation) -> bool:
         return constraint.left in self.unknowns and symbols(constraint.right).isdisjoint(self.unknowns)
 
+    @cached_property
+    def is_interval(self) -> bool:
+        """Whether there is one real unknown, which takes every value between its bounds."""
+        x, *others = self.unknowns
+        if others or x.is_integer or not all(map(self.is_end, self.constraints)):
+            return False
+        between = self.outer.assuming(*self.constraints)
+        return all(is_known(r, between) for r in self.context.assumptions if r.op == "!=" and x in r.symbols)
+
     def ends(self, x: Symbol, side: str) -> list[Relation]:
         """The bounds on x from below (">") or from above ("<")."""
         bounds = (c for c in self.constraints if c.left == x and self.is_end(c))

@@ -185,6 +185,8 @@ class Reader:
                 return self._guessed(base, self.read(argument), is_upper=base.func is sympy.floor)
             case sympy.factorial:
                 return self._guessed(base, self._steep(times(self.read(argument), self._soft_log(argument)), None))
+            case sympy.binomial if self.context.is_constant(base.args[1]):
+                return self._guessed(base, raised(self.read(argument), self._scalar(base.args[1]), self.context))
             case sympy.binomial:
                 ratio = algebra.divide(argument, base.args[1])
                 return self._guessed(base, self._steep(times(self.read(base.args[1]), self._soft_log(ratio)), None))

@@ -6,7 +6,7 @@ from sympy import Expr, S
 from boundcalc.calculus.algebra import multiply, substitute, symbols
 from boundcalc.calculus.balancing.envelopes import Envelope, as_formula, image, leaves, smallest
 from boundcalc.calculus.balancing.evidence import is_known
-from boundcalc.calculus.balancing.isolation import isolate
+from boundcalc.calculus.balancing.isolation import bound_on
 from boundcalc.calculus.balancing.monomials import gate
 from boundcalc.calculus.balancing.ranges import without_totals
 from boundcalc.calculus.balancing.reading import Guess, Reader, sign_of, with_signs_shown
@@ -49,8 +49,8 @@ def steep_cut(entropy: Expr, context: Context) -> Expr | None:
     if symbols(entropy) - context.parameters != {EPS}:
         return None
     near_zero = context.assuming(Relation(EPS, "<<", S.One))
-    cut = isolate(Relation(entropy, ">=", N), EPS, near_zero)
-    if isinstance(cut, bool) or (cut.left, cut.op) != (EPS, "<="):
+    cut = bound_on(Relation(entropy, ">=", N), EPS, near_zero)
+    if cut is None or cut.op != "<=":
         return None
     is_steep = is_known(Relation(_halved(entropy), ">>", entropy), near_zero)
     return cut.right if is_steep else None

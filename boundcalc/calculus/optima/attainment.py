@@ -9,7 +9,7 @@ from boundcalc.calculus.algebra import collected, multiply
 from boundcalc.calculus.balancing.evidence import is_certified, is_known, survives
 from boundcalc.calculus.balancing.ranges import Range, put, relaxed, strict
 from boundcalc.calculus.guesses import is_difference
-from boundcalc.derivation import Relation
+from boundcalc.derivation import Context, Op, Relation
 from boundcalc.errors import InputError
 from boundcalc.prover import holds
 
@@ -19,7 +19,7 @@ _SCALES = tuple(Rational(*ratio) for ratio in ((1, 1), (1, 2), (2, 1), (1, 3), (
 def attained(claim: Relation, place: Mapping[Symbol, Expr], region: Range) -> Mapping[Symbol, Expr] | None:
     """A point at which the claim is proved: `place`, or a multiple of it where constants matter."""
     exact = {x: collected(value) for x, value in place.items()}
-    if not (claim.op == ">~" and _may_cancel(claim.left, region)) and _holds_nearby(claim, exact, region):
+    if not (claim.op == ">~" and may_cancel(claim.left, region)) and _holds_nearby(claim, exact, region):
         return place
     for scale in _SCALES:
         point = {x: _admissible(x, multiply(scale, value), region) for x, value in exact.items()}
@@ -29,7 +29,7 @@ def attained(claim: Relation, place: Mapping[Symbol, Expr], region: Range) -> Ma
                 return point
         except InputError:  # the formula has a pole there
             continue
-    return None
+    return place if _holds_further(claim, exact, region) else None
 
 
 def _holds_nearby(claim: Relation, place: Mapping[Symbol, Expr], region: Range) -> bool:
@@ -46,7 +46,20 @@ def _holds_nearby(claim: Relation, place: Mapping[Symbol, Expr], region: Range) 
     return all(is_known(strict(c), nearby) for c in curved) and holds(claim, nearby)
 
 
-def _may_cancel(formula: Expr, region: Range) -> bool:
+def _holds_further(claim: Relation, place: Mapping[Symbol, Expr], region: Range) -> bool:
+    """Whether some large or small multiple of the place is feasible, and the claim holds at every multiple."""
+
+    def around(op: Op) -> Context:
+        return region.outer.assuming(*(Relation(x, op, value) for x, value in place.items()))
+
+    if not region.constraints or any(x.is_integer for x in region.unknowns):
+        return False
+    sides = (around(">>"), around("<<"))
+    return any(all(is_known(c, side) for c in region.constraints) for side in sides) and holds(claim, around("~~"))
+
+
+def may_cancel(formula: Expr, region: Range) -> bool:
+    """Whether an unknown stands in a difference."""
     return any(is_difference(total) and total.has(*region.unknowns) for total in formula.atoms(sympy.Add))
 
 

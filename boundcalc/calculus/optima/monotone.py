@@ -13,8 +13,8 @@ from boundcalc.derivation import Context, Relation
 
 def best_end(formula: Expr, region: Range, maximum: bool) -> Expr | None:
     """For one real unknown between exact bounds."""
-    x, *others = region.unknowns
-    if others or x.is_integer or not all(region.is_end(c) and not c.is_order for c in region.constraints):
+    x = region.unknowns[0]
+    if not region.is_interval or any(c.is_order for c in region.constraints):
         return None
     if not (way := _slope(formula, x, region.context)):
         return None

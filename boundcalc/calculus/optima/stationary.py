@@ -1,6 +1,6 @@
 """Optima with their constants, where the derivative has a root in closed form.
 
-That is so for a monotone function of a*x^p + b*x^q, and for x^r * exp(a*x^p).
+That is so for a monotone function of a*x^p + b*x^q, for x^r * exp(a*x^p), and if x occurs once in the derivative.
 """
 
 from dataclasses import dataclass
@@ -10,9 +10,12 @@ from sympy import Add, Expr, Mul, Pow, S, Symbol
 
 from boundcalc.calculus import algebra
 from boundcalc.calculus.algebra import add, divide, expand, factors, multiply, negate, power, symbols, terms
+from boundcalc.calculus.balancing.evidence import is_known
+from boundcalc.calculus.balancing.isolation import bound_on
 from boundcalc.calculus.balancing.reading import opposite, sign_of
 from boundcalc.calculus.layout import tidy
-from boundcalc.derivation import Context
+from boundcalc.derivation import Context, Relation
+from boundcalc.errors import InputError, Undecided
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,22 @@ def turning_point(formula: Expr, x: Symbol, context: Context) -> Turn | None:
     share = multiply(sympy.Integer(sign_of(share, context)), _size(share, context), a)
     height = _neat(share, ratio, divide(p, gap))
     value = Add(height, tidy(offset), evaluate=False) if offset else height
+    if len(terms(total := add(algebra.collected(height), offset))) <= len(terms(offset)):  # like terms meet
+        value = tidy(total) if offset else height
     return Turn(_neat(S.One, ratio, divide(S.One, gap)), value, way < 0)
+
+
+def sign_change(formula: Expr, x: Symbol, context: Context) -> Turn | None:
+    """Where the derivative changes sign, for a formula that is smooth on the interval that x ranges over."""
+    is_product = all(is_known(Relation(base, ">", S.Zero), context) for base, _ in factors(formula))
+    logarithm = add(*(multiply(k, algebra.log(base)) for base, k in factors(formula)))
+    try:
+        slope = algebra.derivative(logarithm if is_product and not formula.is_Add else formula, x)
+        if (rises := bound_on(Relation(expand(slope), ">=", S.Zero), x, context)) is None:
+            return None
+        return Turn(tidy(rises.right), tidy(algebra.substitute(formula, {x: rises.right})), rises.op == "<=")
+    except (InputError, Undecided):
+        return None
 
 
 def _neat(factor: Expr, base: Expr, k: Expr) -> Expr:
