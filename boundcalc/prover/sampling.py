@@ -84,6 +84,8 @@ def sample(region: Region, parameters: Sequence[Constant]) -> Point | None:
         return point
     if region.is_empty():
         return None
+    if any(len(x.sexpr()) > 1000 for x in region.ask_z3[1].values()):
+        raise Undecided("the parameters of one of the cases are too large to work with")
     exact = {g: x if hasattr(x, "as_fraction") else x.approx(12) for g, x in region.ask_z3[1].items()}
     fixed = [(g.scalar - mpq(str(x.as_fraction())), signs.ZERO) for g, x in exact.items() if g.kind == "parameter"]
     for point in islice(points(Region([*region.conditions, *fixed]), parameters), 1):

@@ -59,11 +59,22 @@ class Cover:
         """A proof throughout the region, checked by the kernel cell by cell. Raises Undecided if none is found."""
         wanted = list(goals(relation, self.context))
 
+        cells: list[Cell] = []
+
         def prove_in(region: Region) -> Proof:
-            if (point := self.sample(region)) is None:
+            try:
+                point = self.sample(region)
+            except Undecided:  # such as w^2 = 2: the proof for a neighbour may reach this far
+                for cell in cells:
+                    with suppress(Rejected, Undecided, ZeroDivisionError):
+                        check_cell(cell, wanted, region)
+                        return cell
+                raise
+            if point is None:
                 return Empty()
             if (found := self.attempt(wanted, region, point)) is None:
                 raise Undecided("no proof was found")
+            cells.append(found[0])
             return _around(region, found[1], found[0], prove_in)
 
         return prove_in(self.region)

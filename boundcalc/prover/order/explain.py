@@ -20,7 +20,7 @@ from boundcalc.kernel.terms import Monomial, Term
 from boundcalc.kernel.translate import from_scalar, from_term
 from boundcalc.prover.conditions import as_relation
 from boundcalc.prover.order.cells import Cover
-from boundcalc.prover.sampling import Point
+from boundcalc.prover.sampling import Point, points
 
 MAX_STEPS = 40  # of one refutation; a longer one is summarised
 
@@ -52,9 +52,13 @@ _SIGN_OPS: dict[int, Op] = {POSITIVE: ">", NEGATIVE: "<"}
 
 def explain(proof: Proof, relation: Relation | None, context: Context) -> tuple[Step, ...]:
     cover = Cover(context)
-    cells = [(when, cell, cover.sample(region)) for when, cell, region in _cells(proof, cover.region, ())]
+    cells = [
+        (when, cell, next(points(region, cover.parameters), None))
+        for when, cell, region in _cells(proof, cover.region, ())
+    ]
     wanted = list(goals(relation, context))
-    arguments = [(when, _argument(cell, wanted, relation, point)) for when, cell, point in cells if point]
+    unnamed = (Step(("The certificate lists the steps of this case.",)),)
+    arguments = [(when, _argument(cell, wanted, relation, point) if point else unnamed) for when, cell, point in cells]
     if len(arguments) == 1:
         return arguments[0][1]
     return tuple(Step(("Case ", *_listed(when), "."), substeps=steps) for when, steps in arguments)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice, permutations
+from itertools import islice, pairwise, permutations
 
 from gmpy2 import mpq
 
@@ -96,6 +96,8 @@ def broken_rankings(model: Model) -> Iterator[Task]:
     ]
     shared = [-order for _, _, order, _ in large]
     shared += [a - b for _, _, a, x in logs for _, _, b, y in logs if x - y < INFINITE]
+    for (*_, a, x), (*_, b, y) in pairwise(sorted((e for e in ranked if not tableau.depths[e[0]]), key=lambda e: e[3])):
+        shared += [a - b, b - a] if y - x < INFINITE else []
     for term, size, order, level in large:
         if level > INFINITE:
             supposed = [*shared, *(other - order for _, _, other, below in large if below - level < INFINITE)]

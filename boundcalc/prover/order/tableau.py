@@ -176,9 +176,12 @@ def _is_nonzero(tableau: Tableau, term: Term) -> bool:
 
 
 def describe_sum(tableau: Tableau, term: Term) -> Iterator[Instance]:
-    if has_logs(term) and (len(term.items) <= LONG_SUM or len(set(map(tableau.branch.sign, term.summands))) > 1):
-        tableau.plan(form, term)
-        return
+    has_exponentials = any(atom.kind in ("exp", "power") for atom, _ in term.powers)
+    if has_logs(term):
+        is_plain = len(term.items) <= LONG_SUM and not has_exponentials
+        if is_plain or len(set(map(tableau.branch.sign, term.summands))) > 1:
+            tableau.plan(form, term)
+            return
     a, b = tableau.parts(term)
     if a and b:
         tableau.plan(form, term)
@@ -188,7 +191,7 @@ def describe_sum(tableau: Tableau, term: Term) -> Iterator[Instance]:
             yield from (("signed", summand) for summand in term.summands)
         yield "summands", term
         tableau.sums.append(term)
-        if any(atom.kind in ("exp", "power") for atom, _ in term.powers):
+        if has_exponentials:
             live = (part for part in term.summands if _is_nonzero(tableau, part))
             tableau.logarithms[_log_of(term)] = [tableau.branch.log(part, exact=False) for part in live]
         tableau.depths.setdefault(term, tableau.depth)
