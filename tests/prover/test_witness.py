@@ -75,3 +75,7 @@ def test_a_solved_equality_keeps_its_signs():
 def test_the_order_of_the_assumptions_is_of_no_account():
     assumptions = ["n >> 1", "1 <= k", "k <= d", "d <= n^2"]
     assert witness("k*log(d) <~ n", assumptions) == witness("k*log(d) <~ n", assumptions[::-1])
+
+
+def test_a_huge_power_of_t_is_never_evaluated_at_a_number():
+    assert witness("y <~ x^(10^15)", ["x >> 1"]).keys() == {"x", "y"}

@@ -8,7 +8,7 @@ from math import lcm
 from gmpy2 import mpq
 
 from boundcalc import deadline
-from boundcalc.kernel.scalars import HALF, ONE, ZERO, Scalar, is_whole
+from boundcalc.kernel.scalars import HALF, MAX_DEGREE, ONE, ZERO, Scalar, is_whole
 from boundcalc.prover.asymptotics.numbers import floor, sign
 from boundcalc.prover.asymptotics.path import Path
 from boundcalc.prover.asymptotics.scale import ITERATED, UNIT, Scale, Term, collect
@@ -63,7 +63,9 @@ def _changes(terms: list[Term]) -> Iterator[Callable[[Term], Term]]:
     powers = [scale.powers[0] for scale, _ in terms if scale.powers[0]]
     if not powers:
         yield lambda term: (Scale((*term[0].powers[1:], ZERO)), term[1])
-    if not any(any(scale.powers[1:]) or not is_whole(scale.powers[0]) for scale, _ in terms):
+    if not any(any(scale.powers[1:]) for scale, _ in terms) and all(
+        is_whole(p) and abs(p) <= MAX_DEGREE for p in powers
+    ):
         yield from (partial(_at_number, mpq(number)) for number in (1, 2, 10))
     for factor in dict.fromkeys([*(1 / abs(p) for p in powers), mpq(lcm(*(p.denominator for p in powers)))]):
         if factor != 1:
