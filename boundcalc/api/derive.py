@@ -98,6 +98,8 @@ def _problem(
     context = question.context_for(*subjects, own("n"), *([] if level is None else [level]), fixed=fixed)
     bound = {own(name) for subject in subjects for name in problems.bound_symbols(library, subject)}
     context = replace(context, parameters=context.parameters - bound)
+    usual = {name for subject in subjects for name in problems.usually_fixed(library, subject)}
+    context = context.fixing(*problems.fixable(usual - moving, context))
     for subject in subjects:
         for defaults_of in (problems.presumed, problems.unstated):
             defaults = defaults_of(library, subject, context, shared)
@@ -111,9 +113,8 @@ def _derived(question: Question, problem: Problem) -> tuple[Problem, list[Deriva
     """A symbol becomes a parameter if a rule needs that, and there is no bound otherwise."""
     search = problem.search()
     derivations = [Derivation(search, subject) for subject in problem.subjects]
-    limits = (assumption for assumption in problem.context.assumptions if assumption.op in ("<<", ">>"))
-    free = question.moving.union(*(limit.symbols for limit in limits))
-    if wanted := {name for derivation in derivations for name in derivation.wants_fixed()} - free:
+    wanted = {name for derivation in derivations for name in derivation.wants_fixed()}
+    if wanted := problems.fixable(wanted - question.moving, problem.context):
         question.context = question.context.fixing(*wanted)
         return _derived(question, replace(problem, context=question.context))
     return problem, derivations

@@ -12,7 +12,7 @@ from boundcalc.engine.bounds import Bound, When, joined
 from boundcalc.engine.choosing import Choice, Choosing, is_left_to_choice
 from boundcalc.engine.formulas import Values, as_power, fill, filled, match, symbol
 from boundcalc.engine.library import Library, Premise, Statement
-from boundcalc.engine.library.statements import Side
+from boundcalc.engine.library.statements import UPPER, Side
 from boundcalc.engine.monotonicity import Monotonicity, Need
 from boundcalc.engine.obstacles import Clash, Failed, Lacking, Moving, Obstacle, Unsolved
 from boundcalc.engine.operators import Operators
@@ -229,4 +229,6 @@ class Application:
             if not closed:
                 self.obstacles.append(Unsolved(self.statement.rule, value))
             for formula, final, is_exact in closed:
-                yield replace(start, value=formula, when=final, is_exact=start.is_exact and is_exact, choice=choice)
+                # Each branch of a minimum is an upper bound, and one may be free of a symbol that the others have.
+                for branch in Min.make_args(formula) if self.side == UPPER and not is_exact else [formula]:
+                    yield replace(start, value=branch, when=final, is_exact=start.is_exact and is_exact, choice=choice)

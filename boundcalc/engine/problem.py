@@ -165,7 +165,19 @@ def needed_fixed(library: Library, subject: Expr, moving: frozenset[Symbol]) -> 
             message = f"the constants for {library.words[term.name].signature} depend on {syntax.plain(argument)}"
             raise InputError(f"{message}, so {clash[0]} must be held fixed")
         found |= argument.free_symbols
+    return found
+
+
+def usually_fixed(library: Library, subject: Expr) -> Iterator[Symbol]:
     for term in subterms(subject):
         inner = (pair for part in subterms(term) for pair in library.words.arguments(part).items())
-        found |= {a for name, a in inner if name.name in library.words[term.name].fixes and a.is_Symbol} - moving
-    return found
+        yield from (a for name, a in inner if name.name in library.words[term.name].fixes and a.is_Symbol)
+
+
+def fixable(names: set[Symbol], context: Context) -> set[Symbol]:
+    """Those that may be held fixed unasked. An assumption that could force one to move would become contradictory."""
+
+    def is_harmless(assumption: Relation, name: Symbol) -> bool:
+        return not assumption.is_order and assumption.symbols <= {name, *context.parameters}
+
+    return {name for name in names if all(is_harmless(a, name) for a in context.assumptions if name in a.symbols)}

@@ -109,7 +109,7 @@ class Selection:
                 cases = prover.cases(Relation(a.value, "<~", b.value), context)
                 found = [tuple(condition.map(collected) for condition in case.when) for case in cases]
                 if len(found) > 1 and not any(set(case) <= set(when) for case in found):
-                    yield found
+                    yield [case for case in found if self.setting.is_possible(joined(when, case))]
 
 
 def _rank(bound: Bound) -> tuple[bool, bool, int]:

@@ -151,3 +151,10 @@ def test_a_bad_question_is_refused_with_its_cause(question, words):
     with pytest.raises(InputError) as error:
         boundcalc.derive(question)
     assert words in f"{error.value} {error.value.hint}"
+
+
+def test_a_symbol_is_not_fixed_unasked_if_an_assumption_makes_it_grow():
+    answer = boundcalc.derive("entropy(convex_hull(halfspaces(d)))", assume=["eps << 1", "d >= 1/eps"]).answer
+    assert not answer.context.parameters
+    assert [str(regime.value) for regime in answer.regimes] == ["d/eps**2"]
+    assert boundcalc.derive("noise_error(min_norm(lp(p, d)))", assume=["p = 1 + 1/log(d)", "d >= n^2"]).status == "ok"
