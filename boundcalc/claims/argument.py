@@ -44,6 +44,7 @@ class Argument:
 
 
 def _closing(relation: Relation, context: Context) -> Iterator[Duty]:
+    yield from (Duty(needed, inside) for needed, inside in totals.inner_conditions(relation, totals.plain(context)))
     for case in totals.cases(relation, context):
         yield from (Duty(needed, case.to_prove, when=case.claim.when) for needed in totals.outer_conditions(relation))
         for stronger in case.claim.stronger or (totals.FALSE,):

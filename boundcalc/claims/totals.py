@@ -1,6 +1,7 @@
 """Stand-ins, free of sums and integrals, for a claim and its assumptions."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import product
 
@@ -8,16 +9,20 @@ import sympy
 from sympy import Expr, Integer, Integral, S, Sum, Symbol
 
 from boundcalc import prover
-from boundcalc.calculus.algebra import add, outermost, substitute
+from boundcalc.calculus.algebra import INFINITE, add, collected, outermost, substitute
 from boundcalc.calculus.closure import close
 from boundcalc.calculus.exact import enclosures
+from boundcalc.calculus.span import unused_symbol
 from boundcalc.derivation import Context, Op, Regime, Relation, Step
+from boundcalc.errors import InputError
 from boundcalc.kernel.domain import conditions
 from boundcalc.prover.witness.problem import bounded_side
+from boundcalc.syntax import nodes
 
 UNROLLED_LIMITS = (1, 2, 3, 5, 10, 30, 300)
 MAX_UNROLLED_TERMS = 400
 FALSE = Relation(S.One, "<=", S.Zero)
+_UP_TO: dict[bool, Op] = {True: "<=", False: "<"}  # a sum takes in its ends, and an integral need not
 
 Bounds = tuple[Expr | None, Expr | None]  # from below and from above, where known
 
@@ -48,6 +53,11 @@ def has_totals(*relations: Relation) -> bool:
     )
 
 
+def plain(context: Context) -> Context:
+    """Without the assumptions that have totals."""
+    return replace(context, assumptions=tuple(a for a in context.assumptions if not has_totals(a)))
+
+
 def limits(*relations: Relation) -> list[Symbol]:
     """The symbols that are limits of a sum, and so whole numbers."""
     return [end for end in _ends(*relations) if end.is_Symbol]
@@ -69,17 +79,32 @@ def outer_conditions(claim: Relation) -> list[Relation]:
     return [needed for side in (claim.left, claim.right) for needed in conditions(side) if not has_totals(needed)]
 
 
+def inner_conditions(claim: Relation, context: Context) -> Iterator[tuple[Relation, Context]]:
+    """What the terms of a total need but lose on being collected, as j/j does, each with the range of the index."""
+    for total in _totals(claim):
+        (index, low, high), body = outermost(total)
+        is_sum = isinstance(total, Sum)
+        x = Symbol(unused_symbol(index.name, context, total).name, real=True, integer=is_sum or None)
+        body, op = nodes.substitute(body, {index: x}), _UP_TO[is_sum]
+        kept = {needed.map(collected) for needed in conditions(collected(body))}
+        lost = [needed for needed in conditions(body) if needed.map(collected) not in kept]
+        lost = [needed for needed in lost if is_sum or needed.op != "!=" or x not in needed.symbols]
+        for first, last in ((low, high), (high, low))[: 1 if is_sum or low in INFINITE or high in INFINITE else 2]:
+            inside = context.assuming(*_link(first, op, x) or (), *_link(x, op, last) or ())
+            yield from ((needed, inside) for needed in lost if not has_totals(needed))
+            yield from inner_conditions(Relation(body, "=", S.Zero), inside)
+
+
 def cases(claim: Relation, context: Context) -> list[Case]:
     """Regimes that cover the context."""
     if not has_totals(claim, *context.assumptions):
         return [Case(StandIn((claim,), (claim,)), context, context)]
     closed = [assumption for assumption in context.assumptions if has_totals(assumption)]
-    plain = replace(context, assumptions=tuple(a for a in context.assumptions if a not in closed))
-    found = []
-    for own, *assumed in product(*(_stand_ins(relation, plain) for relation in (claim, *closed))):
+    context, found = plain(context), []
+    for own, *assumed in product(*(_stand_ins(relation, context) for relation in (claim, *closed))):
         when = tuple(dict.fromkeys(c for part in (own, *assumed) for c in part.when))
         steps = tuple(step for part in (*assumed, own) for step in part.steps)
-        here = plain.assuming(*when)
+        here = context.assuming(*when)
         to_prove = here.assuming(*(r for part in assumed for r in part.weaker or ()))
         to_refute = here.assuming(*(r for part in assumed for r in part.stronger or ()))
         known = all(part.stronger is not None for part in assumed)
@@ -106,7 +131,9 @@ def _written_out(total: Sum | Integral, pinned: dict[Symbol, Integer]) -> Expr |
     low, high = (substitute(end, pinned) for end in ends)
     if not (isinstance(total, Sum) and low.is_Integer and high.is_Integer and 0 <= high - low < MAX_UNROLLED_TERMS):
         return None
-    return add(*(substitute(body, {index: Integer(j)}) for j in range(low, high + 1)))
+    with suppress(InputError):  # a term is undefined at these limits, which the assumptions may rule out
+        return add(*(substitute(body, {index: Integer(j)}) for j in range(low, high + 1)))
+    return None
 
 
 def _totals(relation: Relation) -> Iterator[Sum | Integral]:
@@ -155,7 +182,7 @@ def _by_bounds(relation: Relation, context: Context) -> Iterator[StandIn]:
         (low, high), (least, most) = (
             _bounds(s, known, context.assuming(*when)) for s in (relation.left, relation.right)
         )
-        if low is S.Infinity and most is not None and most is not S.Infinity and relation.op != "!=":
+        if low is S.Infinity and most is not None and not most.has(S.Infinity) and relation.op != "!=":
             yield StandIn(None, (FALSE,), when, steps)
         elif low is high and least is most:
             yield StandIn(same := _link(low, relation.op, most), same, when, steps)
