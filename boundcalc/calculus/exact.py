@@ -242,10 +242,11 @@ def _exponential_tail(f: Expr, span: Span) -> Enclosure:
         raise Irregular
     slope = derivative(size, span.x)
     upper = value_at(divide(f, slope), span.low, span)
-    if whole := classical(f, span.between(S.Zero, S.Infinity)):  # H(a + y) >= H(a) + H(y)
-        upper = extremum(Min, upper, multiply(whole[1], span.at(exp(h), span.low)))
     root = power(add(multiply(slope, slope), multiply(sympy.Integer(4), derivative(slope, span.x))), S.Half)
     lower = value_at(divide(add(f, f), add(slope, root)), span.low, span) if found[1] == 2 else S.Zero
+    if whole := classical(f, span.between(S.Zero, S.Infinity)):  # H(a + y) >= H(a) + H(y), and f <= g below a
+        upper = extremum(Min, upper, multiply(whole[1], span.at(exp(h), span.low)))
+        lower = extremum(Max, lower, subtract(whole[1], multiply(g, span.low)))
     return _shown(f, span, lower, upper, "By the bounds on Mills' ratio,")
 
 

@@ -57,6 +57,11 @@ def is_difference(formula: Expr) -> bool:
     return len({coefficient(term)[0] < 0 for term in terms(formula)}) > 1
 
 
+def with_soft_logs(formula: Expr) -> Expr:
+    """With log(1 + u) for each log(u), which may carry an order for large u over to small u."""
+    return substitute(formula, {part: log(add(S.One, part.args[0])) for part in formula.atoms(sympy.log)})
+
+
 def with_logs_joined(formula: Expr) -> Expr:
     """An equal sum: `k + k*log(d) - k*log(k)` becomes `k*log(e*d/k)`."""
     groups: dict[Expr, list[tuple[Expr, Expr]]] = {}

@@ -272,7 +272,7 @@ class _Problem:
             return None
         turn = turning_point(self.formula, x, self.context)
         if turn is None and self.region.is_interval:
-            turn = sign_change(self.formula, x, self.context)
+            turn = sign_change(self.formula, x, self.region.interior)
         return turn if turn and turn.is_maximum == self.maximum else None
 
     def _exactly(self) -> Regime | None:

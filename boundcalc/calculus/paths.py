@@ -67,7 +67,10 @@ class _Sampler:
             bounds = [bound for r in due if (bound := _bound(r, symbol))]
             styles = chain(self._planned(seed, symbol), (_STYLES[int(next(rng) * len(_STYLES))] for _ in range(_DRAWS)))
             for style in styles:
-                course = _course(bounds, rng, "fixed" if symbol in self._parameters else style)
+                is_alone = style == "moving" and not bounds and len(self._variables) - len(self._clocks) == 1
+                # A lone free variable tends to infinity on the first path, and to zero on a later one.
+                leads = [_Bound(S.One, -1 if seed else 1, False, False)] if is_alone and seed < len(_STYLES) else bounds
+                course = _course(leads, rng, "fixed" if symbol in self._parameters else style)
                 if not symbol.is_nonnegative and next(rng) < 0.3:
                     course = course._replace(size=-course.size)
                 longer = path.extended(symbol, course)

@@ -280,7 +280,8 @@ class Shortener(Certifier):
         found = [Shortener(side, depth=1).shortest(formula) for side in sides]
         if any(self._cost(order) >= self._cost(formula) for order in found):
             return formula
-        for joined in map(self._explore, (extremum(Min, *found), add(*found))):
+        softened = (guesses.with_soft_logs(order) for order in found if order.has(sympy.log))
+        for joined in map(self._explore, (extremum(Min, *found), add(*found), *softened)):
             claims = [Relation(order, "~~", joined) for order in found]
             if self._cost(joined) < self._cost(formula) and all(map(proves, claims, sides)):
                 says = (

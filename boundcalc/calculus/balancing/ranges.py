@@ -22,6 +22,7 @@ from boundcalc.syntax import plain
 
 _RELAXED: dict[Op, Op] = {"<": "<~", "<=": "<~", ">": ">~", ">=": ">~", "=": "~~"}
 _STRICT: dict[Op, Op] = {"<": "<<", "<=": "<<", ">": ">>", ">=": ">>"}
+_OPEN: dict[Op, Op] = {"<=": "<", ">=": ">"}
 
 
 def relaxed(relation: Relation) -> Relation:
@@ -143,6 +144,11 @@ class Range:
             return False
         between = self.outer.assuming(*self.constraints)
         return all(is_known(r, between) for r in self.context.assumptions if r.op == "!=" and x in r.symbols)
+
+    @property
+    def interior(self) -> Context:
+        """Strictly between the bounds."""
+        return self.outer.assuming(*(replace(c, op=_OPEN.get(c.op, c.op)) for c in self.constraints))
 
     def ends(self, x: Symbol, side: str) -> list[Relation]:
         """The bounds on x from below (">") or from above ("<")."""

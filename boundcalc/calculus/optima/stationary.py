@@ -58,16 +58,33 @@ def turning_point(formula: Expr, x: Symbol, context: Context) -> Turn | None:
 
 
 def sign_change(formula: Expr, x: Symbol, context: Context) -> Turn | None:
-    """Where the derivative changes sign, for a formula that is smooth on the interval that x ranges over."""
-    is_product = all(is_known(Relation(base, ">", S.Zero), context) for base, _ in factors(formula))
+    """Where the derivative changes sign, for a formula that is smooth on the open interval that x ranges over."""
+
+    def is_positive(base: Expr) -> bool:
+        return is_known(Relation(base, ">", S.Zero), context)
+
+    is_product = all(is_positive(base) for base, _ in factors(formula))
     logarithm = add(*(multiply(k, algebra.log(base)) for base, k in factors(formula)))
     try:
         slope = algebra.derivative(logarithm if is_product and not formula.is_Add else formula, x)
-        if (rises := bound_on(Relation(expand(slope), ">=", S.Zero), x, context)) is None:
+        below = {b for term in terms(slope) for b, k in factors(term) if k == -1 and x in symbols(b)}
+        cleared = add(*(multiply(term, *filter(is_positive, below)) for term in terms(slope)))
+        bounds = (bound_on(Relation(expand(form), ">=", S.Zero), x, context) for form in (slope, cleared))
+        if (rises := next(filter(None, bounds), None)) is None:
             return None
-        return Turn(tidy(rises.right), tidy(algebra.substitute(formula, {x: rises.right})), rises.op == "<=")
+        place = rises.right
+        return Turn(tidy(place), tidy(_by_logs(algebra.substitute(formula, {x: place}))), rises.op == "<=")
     except (InputError, Undecided):
         return None
+
+
+def _by_logs(formula: Expr) -> Expr:
+    """Multiplied out, with each log once: (u + v)*log(1 + u/v) - u."""
+    weights: dict[Expr, Expr] = {}
+    for term in terms(expand(formula)):
+        logs = algebra.from_factors((base, k) for base, k in factors(term) if base.func is sympy.log)
+        weights[logs] = add(weights.get(logs, S.Zero), divide(term, logs))
+    return add(*(multiply(weight, logs) for logs, weight in weights.items()))
 
 
 def _neat(factor: Expr, base: Expr, k: Expr) -> Expr:
