@@ -14,7 +14,7 @@ from sympy import Expr, S, Symbol
 from boundcalc import deadline, prover, syntax
 from boundcalc.api import experiments, expressions
 from boundcalc.api.experiments import Match
-from boundcalc.calculus.numeric import evaluate
+from boundcalc.calculus.evidence.numeric import evaluate
 from boundcalc.derivation import Context, Relation
 from boundcalc.derivation.experiment import is_by_value
 from boundcalc.engine.library import Library

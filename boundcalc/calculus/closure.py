@@ -5,16 +5,17 @@ from collections.abc import Iterator
 from sympy import Abs, Add, Expr, Integral, Max, Min, Mul, S, Sum, Symbol, log
 
 from boundcalc.calculus.algebra import INFINITE, collected, negate, rebuild, substitute
-from boundcalc.calculus.crosscheck import crosscheck, proves
-from boundcalc.calculus.exact import enclose, enclosure
+from boundcalc.calculus.enclosures.bounds import enclose, enclosure
+from boundcalc.calculus.evidence.checks import crosscheck, is_nonnegative, proves
 from boundcalc.calculus.layout import tidy
-from boundcalc.calculus.regimes import Split, by_regime, merge, sign
-from boundcalc.calculus.shortening import Shortener
-from boundcalc.calculus.span import Irregular, Span, span_of, unused_symbol, with_whole_limits
-from boundcalc.calculus.totals import Totals
+from boundcalc.calculus.naming import unused_symbol
+from boundcalc.calculus.regimes.merging import merge
+from boundcalc.calculus.regimes.splitting import Split, by_regime, sign
+from boundcalc.calculus.shortening.shortener import Shortener
+from boundcalc.calculus.totals.orders import Totals
+from boundcalc.calculus.totals.span import Irregular, Span, span_of, with_whole_limits
 from boundcalc.derivation import Context, Regime, Relation, Step
 from boundcalc.errors import Undecided
-from boundcalc.kernel.domain import is_evidently_positive
 
 _DIVERGES = "a sum or an integral in the formula diverges"
 
@@ -60,7 +61,7 @@ class Closure:
             parts = [self.of(part) for part in formula.args]
             if any(part in INFINITE for part in parts):
                 return self._infinite(formula, parts)
-            if not formula.is_Add or all(map(self._is_nonnegative, parts)):
+            if not formula.is_Add or all(is_nonnegative(part, self.context) for part in parts):
                 return rebuild(formula, parts)
             del self.steps[done:]
         if formula.func is log and (found := self._log_between_bounds(formula)) is not None:
@@ -79,9 +80,6 @@ class Closure:
             return None
         self.steps += [*bounds.steps, Step(("Take logs:",), (Relation(tidy(formula), "~~", tidy(ends[1])),))]
         return ends[1]
-
-    def _is_nonnegative(self, formula: Expr) -> bool:
-        return is_evidently_positive(formula) or proves(Relation(formula, ">=", S.Zero), self.context)
 
     def _infinite(self, formula: Expr, parts: list[Expr]) -> Expr:
         finite, infinite = [p for p in parts if p not in INFINITE], {p for p in parts if p in INFINITE}

@@ -18,20 +18,20 @@ from boundcalc.calculus.balancing.envelopes import (
     reciprocal,
     smallest,
 )
-from boundcalc.calculus.balancing.evidence import is_certified, is_known, survives
 from boundcalc.calculus.balancing.monomials import Monomial, as_monomial
 from boundcalc.calculus.balancing.narration import eliminations, in_turn, point
 from boundcalc.calculus.balancing.ranges import Range, domain, in_every_regime, put, strict, without_totals
 from boundcalc.calculus.balancing.reading import Reader, with_signs_shown
 from boundcalc.calculus.balancing.writing import written
-from boundcalc.calculus.guesses import is_difference
+from boundcalc.calculus.evidence.checks import is_certified, is_known, survives
 from boundcalc.calculus.layout import tidy
 from boundcalc.calculus.optima.attainment import attained, may_cancel
 from boundcalc.calculus.optima.exponentials import Rescaling
 from boundcalc.calculus.optima.landmarks import landmarks
 from boundcalc.calculus.optima.monotone import best_end
 from boundcalc.calculus.optima.stationary import Turn, sign_change, turning_point
-from boundcalc.calculus.regimes import Split, at_most
+from boundcalc.calculus.regimes.splitting import Split, at_most
+from boundcalc.calculus.signs import is_difference
 from boundcalc.calculus.simplification import shortest
 from boundcalc.derivation import Context, LazySteps, Regime, Relation, Sentence, Step
 from boundcalc.errors import InputError, Undecided

@@ -8,9 +8,8 @@ from sympy import Expr, Max, Min, Mul, Pow, S, Symbol, exp, log
 
 from boundcalc.calculus.algebra import add, collected, extremum, multiply, power, rebuild, symbols
 from boundcalc.calculus.balancing.envelopes import Envelope, image, largest, leaves, normal_form, over
-from boundcalc.calculus.balancing.evidence import is_certified, is_known, survives
 from boundcalc.calculus.balancing.monomials import Monomial, direction, root
-from boundcalc.calculus.balancing.narration import fresh, in_turn
+from boundcalc.calculus.balancing.narration import in_turn
 from boundcalc.calculus.balancing.ranges import domain, in_every_regime, put
 from boundcalc.calculus.balancing.reading import Reader, sign_of
 from boundcalc.calculus.balancing.writing import written
@@ -19,8 +18,11 @@ from boundcalc.calculus.chaining.integrand import EPS, Integrand, N
 from boundcalc.calculus.chaining.narration import chaining, dudley_integral
 from boundcalc.calculus.chaining.quadrature import check_integral
 from boundcalc.calculus.chaining.slow import SlowEntropy
-from boundcalc.calculus.guesses import is_difference, with_logs_joined
+from boundcalc.calculus.evidence.checks import is_certified, is_known, survives
 from boundcalc.calculus.layout import tidy
+from boundcalc.calculus.naming import unused_symbol
+from boundcalc.calculus.shortening.guesses import with_logs_joined
+from boundcalc.calculus.signs import is_difference
 from boundcalc.calculus.simplification import shortest
 from boundcalc.calculus.solving import solve
 from boundcalc.derivation import Context, LazySteps, Regime, Relation, Step
@@ -168,7 +170,7 @@ def _least_squares(height: Expr, _radius: Expr, context: Context) -> Iterator[Re
     check_integral(height, power(collected(value), S.Half), integrands, value, context)
 
     def steps() -> Iterator[Step]:
-        r = fresh("r", symbols(height))
+        r = unused_symbol("r", context, height)
         yield from chaining(height, r, _integrated(integrands, Monomial.of(r)), context)
         says = ("Divided by ", r**2, ", the bound falls as ", r, " grows. The critical radius is where it meets ")
         yield Step((*says, r**2, ":"), (Relation(r**2, "~~", value),))
@@ -182,7 +184,7 @@ def _near_zero(context: Context) -> Context:
 
 def _minimax(height: Expr, _radius: Expr, context: Context) -> Iterator[Regime]:
     balance = Relation(height, "~~", multiply(N, power(EPS, S(2))))
-    r = fresh("r", symbols(height))
+    r = unused_symbol("r", context, height)
 
     def steps(argument: Iterable[Step], value: Expr) -> Iterator[Step]:
         yield Step(("The minimax radius ", r, " is the ", EPS, " at which ", balance.map(tidy), "."))

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from sympy import Expr, Integral, Max, Min, Sum
 
 from boundcalc.calculus.algebra import INFINITE, collected, extremum, factors
-from boundcalc.calculus.crosscheck import crosscheck, proves
+from boundcalc.calculus.evidence.checks import crosscheck, proves
 from boundcalc.calculus.layout import tidy
-from boundcalc.calculus.merging import as_case
-from boundcalc.calculus.regimes import by_regime, merge
-from boundcalc.calculus.shortening import Shortener
-from boundcalc.calculus.span import with_whole_limits
+from boundcalc.calculus.regimes.merging import as_case, merge
+from boundcalc.calculus.regimes.splitting import by_regime
+from boundcalc.calculus.shortening.shortener import Shortener
+from boundcalc.calculus.totals.span import with_whole_limits
 from boundcalc.derivation import Context, Regime, Relation, Step
 from boundcalc.errors import InputError, Undecided
 from boundcalc.kernel.domain import conditions

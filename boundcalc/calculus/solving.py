@@ -16,7 +16,6 @@ from sympy import Expr, Symbol
 from boundcalc.calculus.algebra import collected, symbols
 from boundcalc.calculus.balancing import narration
 from boundcalc.calculus.balancing.envelopes import over
-from boundcalc.calculus.balancing.evidence import is_certified, is_known, survives
 from boundcalc.calculus.balancing.halflines import Region, half_lines, small_where, truth
 from boundcalc.calculus.balancing.isolation import isolate
 from boundcalc.calculus.balancing.monomials import as_monomial
@@ -24,9 +23,10 @@ from boundcalc.calculus.balancing.narration import in_turn, joined
 from boundcalc.calculus.balancing.ranges import Range, domain, in_every_regime, put, sides, without_totals
 from boundcalc.calculus.balancing.reading import Reader, split_exponential, with_signs_shown
 from boundcalc.calculus.balancing.writing import written
-from boundcalc.calculus.guesses import is_difference
+from boundcalc.calculus.evidence.checks import is_certified, is_known, survives
 from boundcalc.calculus.layout import tidy
-from boundcalc.calculus.regimes import decide
+from boundcalc.calculus.regimes.splitting import decide
+from boundcalc.calculus.signs import is_difference
 from boundcalc.calculus.simplification import shortest, simplify
 from boundcalc.derivation import Context, Op, Regime, Relation, Sentence, Step
 from boundcalc.errors import InputError, Undecided

@@ -8,7 +8,7 @@ from itertools import combinations
 from sympy import Expr, S, binomial, exp, factorial
 
 from boundcalc import prover
-from boundcalc.calculus.conditions import needed
+from boundcalc.calculus.regimes.conditions import needed
 from boundcalc.claims import guesses, totals
 from boundcalc.claims.argument import argue
 from boundcalc.claims.refutation import GLANCE, LOOK, Refutation, is_large, refute

@@ -11,8 +11,8 @@ from sympy import Expr, Integer, Integral, S, Sum, Symbol
 from boundcalc import prover
 from boundcalc.calculus.algebra import INFINITE, add, collected, outermost, substitute
 from boundcalc.calculus.closure import close
-from boundcalc.calculus.exact import enclosures
-from boundcalc.calculus.span import unused_symbol
+from boundcalc.calculus.enclosures.bounds import enclosures
+from boundcalc.calculus.naming import unused_symbol
 from boundcalc.derivation import Context, Op, Regime, Relation, Step
 from boundcalc.errors import InputError
 from boundcalc.kernel.domain import conditions

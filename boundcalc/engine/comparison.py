@@ -7,7 +7,7 @@ from sympy import Expr
 
 from boundcalc import prover
 from boundcalc.calculus.algebra import collected, divide
-from boundcalc.calculus.conditions import needed, plainest
+from boundcalc.calculus.regimes.conditions import needed, plainest
 from boundcalc.derivation import Regime, Relation, Sentence
 from boundcalc.engine.bounds import When, joined
 from boundcalc.engine.setting import Setting

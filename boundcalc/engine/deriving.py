@@ -11,7 +11,7 @@ from sympy import Expr, Max, S, Symbol
 from boundcalc import deadline
 from boundcalc.calculus.algebra import collected, divide, factors, from_factors, multiply
 from boundcalc.calculus.layout import tidy
-from boundcalc.calculus.merging import merge
+from boundcalc.calculus.regimes.merging import merge
 from boundcalc.derivation import Answer, LazySteps, Regime, Relation, Sentence, Step
 from boundcalc.engine.bounds import Bound, When, listed
 from boundcalc.engine.explanation import definitions, losing_routes, proof

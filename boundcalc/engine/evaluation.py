@@ -10,7 +10,7 @@ from sympy import Expr, Symbol
 
 from boundcalc import syntax
 from boundcalc.calculus.algebra import collected, substitute
-from boundcalc.calculus.numeric import evaluate
+from boundcalc.calculus.evidence.numeric import evaluate
 from boundcalc.derivation import Context, Regime, Relation, Sentence
 from boundcalc.engine.bounds import Bound
 from boundcalc.engine.formulas import is_call

@@ -8,7 +8,7 @@ from sympy import Expr, S, Symbol
 
 from boundcalc import deadline, prover
 from boundcalc.calculus.algebra import coefficient, collected, divide, factors, multiply, power, substitute, symbols
-from boundcalc.calculus.crosscheck import plausible
+from boundcalc.calculus.evidence.checks import plausible
 from boundcalc.calculus.layout import tidy
 from boundcalc.calculus.simplification import shortest
 from boundcalc.derivation import Context, Relation

@@ -7,7 +7,7 @@ import mpmath
 import pytest
 import sympy
 
-from boundcalc.calculus.exact import enclosures
+from boundcalc.calculus.enclosures.bounds import enclosures
 from boundcalc.derivation import Context
 from boundcalc.syntax import evaluated, parse_formula, parse_relations
 

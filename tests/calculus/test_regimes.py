@@ -4,7 +4,7 @@ import pytest
 import sympy
 
 from boundcalc.calculus import merge
-from boundcalc.calculus.regimes import at_most, by_regime, sign
+from boundcalc.calculus.regimes.splitting import at_most, by_regime, sign
 from boundcalc.derivation import Context, Regime
 from boundcalc.syntax import parse_formula, parse_relations, plain
 

@@ -8,7 +8,7 @@ import sympy
 import boundcalc
 from boundcalc.calculus import close, simplification
 from boundcalc.calculus.algebra import collected
-from boundcalc.calculus.crosscheck import crosscheck
+from boundcalc.calculus.evidence.checks import crosscheck
 from boundcalc.calculus.layout import tidy
 from boundcalc.derivation import Context
 from boundcalc.errors import InputError, Undecided

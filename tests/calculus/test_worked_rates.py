@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import boundcalc
-from boundcalc.calculus.paths import paths
+from boundcalc.calculus.evidence.paths import paths
 from boundcalc.derivation import Relation
 from boundcalc.syntax import Declarations, parse_formula
 

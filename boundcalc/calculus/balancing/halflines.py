@@ -10,9 +10,9 @@ from sympy import S, Symbol
 
 from boundcalc.calculus import algebra
 from boundcalc.calculus.balancing.envelopes import Envelope, as_formula, extremum
-from boundcalc.calculus.balancing.evidence import is_known
 from boundcalc.calculus.balancing.monomials import UNIT, Monomial, Shape, direction, root, scalar_sign, tamed
-from boundcalc.calculus.regimes import decide
+from boundcalc.calculus.evidence.checks import is_known
+from boundcalc.calculus.regimes.splitting import decide
 from boundcalc.derivation import Context, Op, Relation
 from boundcalc.kernel.scalars import ONE
 

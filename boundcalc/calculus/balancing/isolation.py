@@ -9,9 +9,9 @@ from sympy import Expr, Mul, S, Symbol
 from boundcalc import deadline
 from boundcalc.calculus import algebra
 from boundcalc.calculus.algebra import add, divide, expand, factors, multiply, negate, power, subtract, symbols, terms
-from boundcalc.calculus.balancing.evidence import is_known
-from boundcalc.calculus.balancing.reading import opposite, sign_of, split_exponential
-from boundcalc.calculus.guesses import is_difference
+from boundcalc.calculus.balancing.reading import sign_of, split_exponential
+from boundcalc.calculus.evidence.checks import is_known, is_positive
+from boundcalc.calculus.signs import is_difference, opposite
 from boundcalc.derivation import Context, Relation
 from boundcalc.kernel.domain import is_evidently_positive
 
@@ -71,9 +71,6 @@ class _Step:
     def _moving(self, parts: Iterable[Expr]) -> list[Expr]:
         return [part for part in parts if self.x in symbols(part)]
 
-    def _is_positive(self, formula: Expr) -> bool:
-        return is_evidently_positive(formula) or is_known(Relation(formula, ">", S.Zero), self.context)
-
     def _log(self, formula: Expr) -> Expr:
         """Its logarithm, written in logarithms that are positive where that is known."""
         tame, exponent = split_exponential(formula, self.context)
@@ -91,7 +88,7 @@ class _Step:
         moving = [factor for factor in both if self._moving(factor)]
         if not (any(self._moving([base]) for base, _ in steep) or 1 < len(steep) == len(moving)):
             return None
-        if not all(self._is_positive(base) for base, _ in both):
+        if not all(is_positive(base, self.context) for base, _ in both):
             return None
         tame, _ = split_exponential(ratio := divide(left, right), self.context)
         return self._becomes(self._log(divide(ratio, tame)), self._log(power(tame, S.NegativeOne)))
@@ -114,7 +111,11 @@ class _Step:
         if sign_of(right, self.context) <= 0:
             return self._settled(1) if is_evidently_positive(base) else None
         if self.x in symbols(k):
-            return self._becomes(multiply(k, self._log(base)), self._log(right)) if self._is_positive(base) else None
+            return (
+                self._becomes(multiply(k, self._log(base)), self._log(right))
+                if is_positive(base, self.context)
+                else None
+            )
         if not (way := sign_of(k, self.context)):
             return self._becomes(S.One, right)
         return self._becomes(base, power(right, divide(S.One, k)), way)

@@ -10,7 +10,7 @@ from typing import Literal
 from sympy import E, Expr, Symbol
 
 from boundcalc.calculus import algebra
-from boundcalc.calculus.regimes import Split, sign
+from boundcalc.calculus.regimes.splitting import Split, sign
 from boundcalc.derivation import Context
 from boundcalc.errors import Undecided
 from boundcalc.kernel import signs

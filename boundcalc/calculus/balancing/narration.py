@@ -1,7 +1,7 @@
 """The steps of a balancing argument, in the words of a textbook."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, count
+from itertools import chain
 
 from sympy import Expr, Symbol
 
@@ -23,11 +23,6 @@ def joined(parts: Iterable[Expr | Relation], word: str = " and ") -> Sentence:
 
 def point(at: Mapping[Symbol, Expr], op: Op = "~~") -> Sentence:
     return joined((Relation(x, op, value) for x, value in at.items()), ", ")
-
-
-def fresh(stem: str, taken: Iterable[Symbol]) -> Symbol:
-    names = {symbol.name for symbol in taken}
-    return Symbol(next(name for i in count() if (name := f"{stem}_{i}" if i else stem) not in names), positive=True)
 
 
 def eliminations(rounds: Sequence[Elimination], maximum: bool, context: Context) -> Iterator[Step]:

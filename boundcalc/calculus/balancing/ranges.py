@@ -8,12 +8,14 @@ from sympy import Expr, Integral, Max, Min, S, Sum, Symbol
 
 from boundcalc.calculus.algebra import add, collected, extremum, factors, substitute, subtract, symbols
 from boundcalc.calculus.balancing.envelopes import Envelope, image, leaves, over, reciprocal
-from boundcalc.calculus.balancing.evidence import is_known
 from boundcalc.calculus.balancing.isolation import isolate
 from boundcalc.calculus.balancing.monomials import Monomial, gate
-from boundcalc.calculus.balancing.reading import Reader, signed_parts, with_signs_shown
+from boundcalc.calculus.balancing.reading import Reader, with_signs_shown
 from boundcalc.calculus.closure import close
-from boundcalc.calculus.regimes import Split, by_regime, merge
+from boundcalc.calculus.evidence.checks import is_known
+from boundcalc.calculus.regimes.merging import merge
+from boundcalc.calculus.regimes.splitting import Split, by_regime
+from boundcalc.calculus.signs import signed_parts
 from boundcalc.derivation import Context, Op, Regime, Relation
 from boundcalc.errors import InputError, Undecided
 from boundcalc.kernel.domain import conditions

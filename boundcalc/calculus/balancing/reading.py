@@ -22,10 +22,10 @@ from boundcalc.calculus.balancing.envelopes import (
     smallest,
     times,
 )
-from boundcalc.calculus.balancing.evidence import is_known
 from boundcalc.calculus.balancing.monomials import UNIT, Monomial, Shape, gate, soft_log
-from boundcalc.calculus.guesses import is_difference
-from boundcalc.calculus.regimes import Split, sign
+from boundcalc.calculus.evidence.checks import is_known
+from boundcalc.calculus.regimes.splitting import Split, sign
+from boundcalc.calculus.signs import is_difference, opposite, signed_parts
 from boundcalc.calculus.simplification import shortest
 from boundcalc.derivation import Context, Op, Relation
 from boundcalc.errors import Undecided
@@ -52,11 +52,6 @@ def sign_of(formula: Expr, context: Context) -> int:
             return way
     possible = [case for case in cases.values() if not is_known(case.negations()[0], context)]
     raise Split([case] for case in possible)
-
-
-def opposite(formula: Expr) -> Expr:
-    """Minus the formula: log(1/delta) for log(delta)."""
-    return algebra.log(algebra.power(formula.args[0], S.NegativeOne)) if formula.func is sympy.log else negate(formula)
 
 
 def with_signs_shown(formula: Expr, unknowns: Collection[Symbol], context: Context) -> Expr:
@@ -99,12 +94,6 @@ def with_signs_shown(formula: Expr, unknowns: Collection[Symbol], context: Conte
         return add(*map(show, part.args)) if part.is_Add else part
 
     return show(formula)
-
-
-def signed_parts(formula: Expr) -> tuple[Expr, Expr]:
-    """P and N such that the formula is P - N, by the signs of the coefficients."""
-    plus = [term for term in terms(formula) if coefficient(term)[0] > 0]
-    return add(*plus), add(*(negate(term) for term in terms(formula) if term not in plus))
 
 
 def split_exponential(formula: Expr, context: Context) -> tuple[Expr, Expr]:

@@ -4,8 +4,8 @@ from sympy import E, Expr, S, log
 
 from boundcalc.calculus import algebra
 from boundcalc.calculus.balancing.envelopes import Envelope, as_formula, extremum, image, leaves, parts_of
-from boundcalc.calculus.balancing.evidence import is_known
 from boundcalc.calculus.balancing.monomials import UNIT, Monomial, Shape, normalised
+from boundcalc.calculus.evidence.checks import is_known
 from boundcalc.calculus.layout import tidy
 from boundcalc.calculus.simplification import shortest
 from boundcalc.derivation import Context, Op, Relation

@@ -5,12 +5,12 @@ from sympy import Expr, S
 
 from boundcalc.calculus.algebra import multiply, substitute, symbols
 from boundcalc.calculus.balancing.envelopes import Envelope, as_formula, image, leaves, smallest
-from boundcalc.calculus.balancing.evidence import is_known
 from boundcalc.calculus.balancing.isolation import bound_on
 from boundcalc.calculus.balancing.monomials import gate
 from boundcalc.calculus.balancing.ranges import without_totals
 from boundcalc.calculus.balancing.reading import Guess, Reader, sign_of, with_signs_shown
 from boundcalc.calculus.chaining.integrand import EPS, N
+from boundcalc.calculus.evidence.checks import is_known
 from boundcalc.derivation import Context, Relation
 from boundcalc.errors import InputError, Undecided
 from boundcalc.kernel.domain import conditions

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from sympy import Symbol
 
 from boundcalc.calculus.balancing.envelopes import Envelope, image, largest, leaves, smallest, times
-from boundcalc.calculus.balancing.evidence import is_known
 from boundcalc.calculus.balancing.monomials import UNIT, Monomial, Shape, direction, root, scalar_sign, soft_log, tamed
+from boundcalc.calculus.evidence.checks import is_known
 from boundcalc.derivation import Context, Relation
 from boundcalc.errors import Undecided
 from boundcalc.kernel.scalars import HALF, ONE

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from sympy import Add, E, Expr, Integral, Max, Min, Mul, Pow, Rational, S, log
 
 from boundcalc.calculus.algebra import expand, symbols, terms
-from boundcalc.calculus.balancing.evidence import survives
 from boundcalc.calculus.chaining.integrand import EPS, Integrand, N
+from boundcalc.calculus.evidence.checks import survives
 from boundcalc.derivation import Context, Relation
 from boundcalc.errors import Undecided
 from boundcalc.syntax import substitute

@@ -10,9 +10,9 @@ import sympy
 from sympy import E, Expr, S
 
 from boundcalc.calculus.algebra import exp, factors, from_factors, multiply, substitute, symbols, terms
-from boundcalc.calculus.balancing.evidence import is_certified, is_known
 from boundcalc.calculus.balancing.narration import in_turn
 from boundcalc.calculus.chaining.integrand import EPS
+from boundcalc.calculus.evidence.checks import is_certified, is_known
 from boundcalc.calculus.layout import tidy
 from boundcalc.derivation import Context, Regime, Relation, Step
 from boundcalc.errors import Undecided

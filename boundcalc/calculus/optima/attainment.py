@@ -6,9 +6,9 @@ import sympy
 from sympy import Expr, Rational, Symbol
 
 from boundcalc.calculus.algebra import collected, multiply
-from boundcalc.calculus.balancing.evidence import is_certified, is_known, survives
 from boundcalc.calculus.balancing.ranges import Range, put, relaxed, strict
-from boundcalc.calculus.guesses import is_difference
+from boundcalc.calculus.evidence.checks import is_certified, is_known, survives
+from boundcalc.calculus.signs import is_difference
 from boundcalc.derivation import Context, Op, Relation
 from boundcalc.errors import InputError
 from boundcalc.prover import holds

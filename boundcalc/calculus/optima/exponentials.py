@@ -10,12 +10,12 @@ from sympy import E, Expr, S, Symbol
 
 from boundcalc.calculus import algebra
 from boundcalc.calculus.algebra import add, divide, expand, factors, multiply, power, substitute, symbols, terms
-from boundcalc.calculus.balancing.evidence import is_known
-from boundcalc.calculus.balancing.narration import fresh
 from boundcalc.calculus.balancing.ranges import Range, put, relaxed
 from boundcalc.calculus.balancing.reading import sign_of, with_signs_shown
+from boundcalc.calculus.evidence.checks import is_known
 from boundcalc.calculus.layout import tidy
-from boundcalc.calculus.regimes import decide
+from boundcalc.calculus.naming import unused_symbol
+from boundcalc.calculus.regimes.splitting import decide
 from boundcalc.derivation import Context, Op, Relation
 from boundcalc.errors import Undecided
 
@@ -50,7 +50,7 @@ class Rescaling:
                 if x.is_integer and not (degree == 1 and context.is_constant(scale)):
                     raise Undecided(f"rounding {x} to a whole number may change the order of an exponential")
                 if not is_known(Relation(size, "<~", S.One), context):
-                    y = fresh("y", symbols(formula).union(*(r.symbols for r in context.assumptions)))
+                    y = unused_symbol("y", context, formula)
                     found = cls(formula, region, x, y, scale, degree)
                     return found if found._applies() else None
         return None

@@ -7,11 +7,11 @@ import sympy
 from sympy import Expr, S, Symbol
 
 from boundcalc.calculus.algebra import symbols
-from boundcalc.calculus.balancing.evidence import is_known
 from boundcalc.calculus.balancing.isolation import bound_on
 from boundcalc.calculus.balancing.ranges import Range
-from boundcalc.calculus.guesses import is_difference
-from boundcalc.calculus.regimes import Split
+from boundcalc.calculus.evidence.checks import is_positive
+from boundcalc.calculus.regimes.splitting import Split
+from boundcalc.calculus.signs import is_difference
 from boundcalc.derivation import Relation
 from boundcalc.errors import InputError
 
@@ -37,5 +37,5 @@ def _zeros(formula: Expr, x: Symbol, region: Range) -> Iterator[Expr]:
         if part.func is sympy.log or is_difference(part):
             with suppress(Split, InputError):
                 zero = bound_on(Relation(part, "=", S.Zero), x, region.outer)
-                if zero and is_known(Relation(zero.right, ">", S.Zero), region.outer):
+                if zero and is_positive(zero.right, region.outer):
                     yield zero.right

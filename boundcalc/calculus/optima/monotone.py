@@ -1,14 +1,14 @@
 """The best end of the range, for a formula whose form shows that it is monotone."""
 
 import sympy
-from sympy import Expr, Max, Min, S, Symbol
+from sympy import Expr, Max, Min, Symbol
 
 from boundcalc.calculus import algebra
 from boundcalc.calculus.algebra import extremum, factors, symbols
-from boundcalc.calculus.balancing.evidence import is_known
 from boundcalc.calculus.balancing.ranges import Range
 from boundcalc.calculus.balancing.reading import sign_of
-from boundcalc.derivation import Context, Relation
+from boundcalc.calculus.evidence.checks import is_positive
+from boundcalc.derivation import Context
 
 
 def best_end(formula: Expr, region: Range, maximum: bool) -> Expr | None:
@@ -30,20 +30,17 @@ def _slope(formula: Expr, x: Symbol, context: Context) -> int | None:
         found = set(slopes) - {0}
         return way * slope if len(found) == 1 and (slope := found.pop()) else None
 
-    def is_positive(part: Expr) -> bool:
-        return is_known(Relation(part, ">", S.Zero), context)
-
     if formula == x or x not in symbols(formula):
         return int(formula == x)
     if formula.func in (sympy.Add, Min, Max, sympy.log, sympy.exp):
         return common([_slope(part, x, context) for part in formula.args])
     if formula.is_Mul:
         moving = [part for part in formula.args if x in symbols(part)]
-        if len(moving) > 1 and not all(map(is_positive, moving)):
+        if len(moving) > 1 and not all(is_positive(part, context) for part in moving):
             return None
         factor = algebra.multiply(*(part for part in formula.args if part not in moving))
         return common([_slope(part, x, context) for part in moving], sign_of(factor, context))
-    if not (formula.is_Pow and is_positive(formula.base)):
+    if not (formula.is_Pow and is_positive(formula.base, context)):
         return None
     ((base, k),) = factors(formula)
     return _slope(algebra.multiply(k, algebra.log(base)), x, context)

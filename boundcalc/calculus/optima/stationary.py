@@ -10,10 +10,11 @@ from sympy import Add, Expr, Mul, Pow, S, Symbol
 
 from boundcalc.calculus import algebra
 from boundcalc.calculus.algebra import add, divide, expand, factors, multiply, negate, power, symbols, terms
-from boundcalc.calculus.balancing.evidence import is_known
 from boundcalc.calculus.balancing.isolation import bound_on
-from boundcalc.calculus.balancing.reading import opposite, sign_of
+from boundcalc.calculus.balancing.reading import sign_of
+from boundcalc.calculus.evidence.checks import is_positive
 from boundcalc.calculus.layout import tidy
+from boundcalc.calculus.signs import opposite
 from boundcalc.derivation import Context, Relation
 from boundcalc.errors import InputError, Undecided
 
@@ -59,16 +60,12 @@ def turning_point(formula: Expr, x: Symbol, context: Context) -> Turn | None:
 
 def sign_change(formula: Expr, x: Symbol, context: Context) -> Turn | None:
     """Where the derivative changes sign, for a formula that is smooth on the open interval that x ranges over."""
-
-    def is_positive(base: Expr) -> bool:
-        return is_known(Relation(base, ">", S.Zero), context)
-
-    is_product = all(is_positive(base) for base, _ in factors(formula))
+    is_product = all(is_positive(base, context) for base, _ in factors(formula))
     logarithm = add(*(multiply(k, algebra.log(base)) for base, k in factors(formula)))
     try:
         slope = algebra.derivative(logarithm if is_product and not formula.is_Add else formula, x)
         below = {b for term in terms(slope) for b, k in factors(term) if k == -1 and x in symbols(b)}
-        cleared = add(*(multiply(term, *filter(is_positive, below)) for term in terms(slope)))
+        cleared = add(*(multiply(term, *(b for b in below if is_positive(b, context))) for term in terms(slope)))
         bounds = (bound_on(Relation(expand(form), ">=", S.Zero), x, context) for form in (slope, cleared))
         if (rises := next(filter(None, bounds), None)) is None:
             return None

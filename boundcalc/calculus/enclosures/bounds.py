@@ -24,14 +24,14 @@ from boundcalc.calculus.algebra import (
     subtract,
     terms,
 )
-from boundcalc.calculus.behaviour import end_value, is_defined, limit, trend, value_at
-from boundcalc.calculus.breaks import find_break, place
-from boundcalc.calculus.classical import classical
+from boundcalc.calculus.enclosures.behaviour import end_value, is_defined, limit, trend, value_at
+from boundcalc.calculus.enclosures.classical import classical
+from boundcalc.calculus.enclosures.primitives import antiderivative, partial_sum, powers_and_exponent
 from boundcalc.calculus.layout import tidy
-from boundcalc.calculus.primitives import antiderivative, partial_sum, powers_and_exponent
-from boundcalc.calculus.regimes import Split, by_regime
-from boundcalc.calculus.span import Irregular, Span, is_open, span_of, with_whole_limits
-from boundcalc.calculus.totals import Totals
+from boundcalc.calculus.regimes.splitting import Split, by_regime
+from boundcalc.calculus.totals.breaks import find_break, place
+from boundcalc.calculus.totals.orders import Totals
+from boundcalc.calculus.totals.span import Irregular, Span, is_open, span_of, with_whole_limits
 from boundcalc.derivation import Context, Op, Regime, Relation, Step
 
 _MAX_WRITTEN_OUT = 200

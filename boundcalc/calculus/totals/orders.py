@@ -25,13 +25,13 @@ from boundcalc.calculus.algebra import (
     subtract,
     terms,
 )
-from boundcalc.calculus.breaks import find_break, place, special_points
-from boundcalc.calculus.geometric import by_ratios, on_geometric_grid
 from boundcalc.calculus.layout import tidy
-from boundcalc.calculus.regimes import at_most, decide, sign
-from boundcalc.calculus.shortening import Shortener
-from boundcalc.calculus.span import Irregular, Span
-from boundcalc.calculus.theorems import Theorems, scaled
+from boundcalc.calculus.regimes.splitting import at_most, decide, sign
+from boundcalc.calculus.shortening.shortener import Shortener
+from boundcalc.calculus.totals.breaks import find_break, place, special_points
+from boundcalc.calculus.totals.geometric import by_ratios, on_geometric_grid
+from boundcalc.calculus.totals.span import Irregular, Span
+from boundcalc.calculus.totals.theorems import Theorems, scaled
 from boundcalc.derivation import Relation, Step
 from boundcalc.errors import InputError, Undecided
 

@@ -1,4 +1,4 @@
-"""Split a computation over regimes, and join the regimes again where their results agree.
+"""Split a computation over regimes.
 
 A computation is written as if the context settled every comparison. Where it does not, `sign`, `decide` and
 `at_most` interrupt it, and `by_regime` runs it again in each case.
@@ -10,14 +10,11 @@ from dataclasses import replace
 from sympy import Expr
 
 from boundcalc import deadline
-from boundcalc.calculus.crosscheck import proves
-from boundcalc.calculus.merging import merge
+from boundcalc.calculus.evidence.checks import proves
 from boundcalc.derivation import Context, Regime, Relation
 from boundcalc.errors import Undecided
 from boundcalc.kernel.domain import is_evidently_positive
 from boundcalc.prover import sign_cases
-
-__all__ = ["Split", "at_most", "by_regime", "decide", "merge", "sign"]
 
 MAX_REGIMES = 200
 

@@ -4,9 +4,9 @@ import sympy
 from sympy import Expr, S
 
 from boundcalc.calculus.algebra import add, divide, exp, exponent, factors, multiply, negate, power, subtract
-from boundcalc.calculus.primitives import MAX_DEGREE, linear, powers_and_exponent
-from boundcalc.calculus.span import Span
-from boundcalc.calculus.variation import split_exponent
+from boundcalc.calculus.enclosures.primitives import MAX_DEGREE, linear, powers_and_exponent
+from boundcalc.calculus.totals.span import Span
+from boundcalc.calculus.totals.variation import split_exponent
 from boundcalc.syntax.nodes import node
 
 Named = tuple[str, Expr]

@@ -30,6 +30,7 @@ from boundcalc.calculus.algebra import (
     symbols,
     terms,
 )
+from boundcalc.calculus.signs import is_difference
 from boundcalc.derivation import Context
 
 _MAX_CHOICES = 32
@@ -51,10 +52,6 @@ def cost(formula: Expr, parameters: frozenset[sympy.Symbol]) -> tuple[int, int, 
         differences + (formula.is_Add and is_difference(formula)),
         size + (3 if opaque else 1),
     )
-
-
-def is_difference(formula: Expr) -> bool:
-    return len({coefficient(term)[0] < 0 for term in terms(formula)}) > 1
 
 
 def with_soft_logs(formula: Expr) -> Expr:

@@ -18,7 +18,6 @@ import sympy
 from sympy import E, Expr, Max, Min, S
 
 from boundcalc import deadline
-from boundcalc.calculus import guesses
 from boundcalc.calculus.algebra import (
     INFINITE,
     add,
@@ -36,11 +35,13 @@ from boundcalc.calculus.algebra import (
     subtract,
     terms,
 )
-from boundcalc.calculus.breaks import crosses_at, find_break, level_points
 from boundcalc.calculus.layout import tidy
-from boundcalc.calculus.regimes import at_most, sign
-from boundcalc.calculus.span import Irregular, Span, is_open, unused_symbol
-from boundcalc.calculus.variation import Shape, direction, indices, shape_of, signed
+from boundcalc.calculus.naming import unused_symbol
+from boundcalc.calculus.regimes.splitting import at_most, sign
+from boundcalc.calculus.shortening import guesses
+from boundcalc.calculus.totals.breaks import crosses_at, find_break, level_points
+from boundcalc.calculus.totals.span import Irregular, Span, is_open
+from boundcalc.calculus.totals.variation import Shape, direction, indices, shape_of, signed
 from boundcalc.derivation import Relation, Sentence, Step
 from boundcalc.errors import Undecided
 

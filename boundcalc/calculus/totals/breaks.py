@@ -22,10 +22,10 @@ from boundcalc.calculus.algebra import (
     substitute,
     terms,
 )
-from boundcalc.calculus.crosscheck import proves
-from boundcalc.calculus.regimes import at_most, sign
-from boundcalc.calculus.span import Irregular, Span, is_open
-from boundcalc.calculus.variation import exponent_of, signed, split_exponent
+from boundcalc.calculus.evidence.checks import proves
+from boundcalc.calculus.regimes.splitting import at_most, sign
+from boundcalc.calculus.totals.span import Irregular, Span, is_open
+from boundcalc.calculus.totals.variation import exponent_of, signed, split_exponent
 from boundcalc.derivation import Relation
 from boundcalc.kernel.domain import is_evidently_positive
 

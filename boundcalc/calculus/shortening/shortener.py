@@ -10,7 +10,6 @@ from dataclasses import replace
 import sympy
 from sympy import Add, Expr, Max, Min, S
 
-from boundcalc.calculus import guesses
 from boundcalc.calculus.algebra import (
     add,
     coefficient,
@@ -28,12 +27,14 @@ from boundcalc.calculus.algebra import (
     symbols,
     terms,
 )
-from boundcalc.calculus.certifying import Certifier
-from boundcalc.calculus.crosscheck import proves
-from boundcalc.calculus.growth import evident_order
+from boundcalc.calculus.evidence.checks import is_nonnegative, proves
 from boundcalc.calculus.layout import tidy
-from boundcalc.calculus.regimes import Split, sign
-from boundcalc.calculus.taylor import Expansion
+from boundcalc.calculus.regimes.splitting import Split, sign
+from boundcalc.calculus.shortening import guesses
+from boundcalc.calculus.shortening.certifying import Certifier
+from boundcalc.calculus.shortening.growth import evident_order
+from boundcalc.calculus.shortening.taylor import Expansion
+from boundcalc.calculus.signs import is_difference, opposite
 from boundcalc.derivation import Context, Op, Relation
 from boundcalc.kernel.domain import is_evidently_positive
 from boundcalc.prover import cases, holds
@@ -110,8 +111,8 @@ class Shortener(Certifier):
                 parts.append(self._constant(whole))
             elif not symbols(k) <= self.context.parameters:
                 parts.append(self._without_offset(base, k))
-            elif k.is_Integer and (opposite := self._opposite(base)) is not None:
-                parts += [power(S.NegativeOne, k), power(self._shorten(opposite), k)]
+            elif k.is_Integer and (flipped := self._flipped(base)) is not None:
+                parts += [power(S.NegativeOne, k), power(self._shorten(flipped), k)]
             else:
                 parts.append(power(self._shorten(base), k))
         result = multiply(*parts)
@@ -140,11 +141,11 @@ class Shortener(Certifier):
         size = Relation(coefficient(term)[1], "<~", S.One)
         return self.context.is_constant(term) or proves(size, self.context, self._symbols)
 
-    def _opposite(self, base: Expr) -> Expr | None:
+    def _flipped(self, base: Expr) -> Expr | None:
         """Minus a log or a difference that seems to be negative: log(1/delta) for log(delta)."""
         if base.func not in (sympy.log, Add) or self._is_positive(base) or not self._seems(base, "<=", S.Zero):
             return None
-        return negate(base) if base.is_Add else log(power(base.args[0], S.NegativeOne))
+        return opposite(base)
 
     def _grows_fast(self, formula: Expr) -> bool:
         return any(
@@ -179,12 +180,9 @@ class Shortener(Certifier):
         result = rebuild(formula, shorter)
         return (
             result
-            if result == formula or not formula.is_Add or all(map(self._is_proved_positive, shorter))
+            if result == formula or not formula.is_Add or all(is_nonnegative(part, self.context) for part in shorter)
             else formula
         )
-
-    def _is_proved_positive(self, formula: Expr) -> bool:
-        return is_evidently_positive(formula) or holds(Relation(formula, ">=", S.Zero), self.context)
 
     def _pruned(self, formula: Expr) -> Expr:
         """Without the parts that do not affect the order. One proof for all of them is tried first."""
@@ -262,11 +260,7 @@ class Shortener(Certifier):
                 return result
             if self._cost(guess) < self._cost(formula) and self._cancels(formula):
                 self.unproved[formula] = guess
-        if (
-            expansion.open_comparison
-            and not self._depth
-            and (formula.func is sympy.log or guesses.is_difference(formula))
-        ):
+        if expansion.open_comparison and not self._depth and (formula.func is sympy.log or is_difference(formula)):
             return self._across(formula, expansion.open_comparison)
         return formula
 
@@ -307,7 +301,7 @@ class Shortener(Certifier):
                 return self._shorten(excess)
         if S.One in terms(argument) and self._is_positive(excess):  # log(1 + v) keeps the order of v >= 0
             shorter = self._shorten(excess)
-            if shorter != excess and self._is_proved_positive(shorter):
+            if shorter != excess and is_nonnegative(shorter, self.context):
                 return self._shorten(log(add(S.One, shorter)))
         result = self._best(formula, self._for_log(formula), "Within the logarithm only the order matters:")
         return self._by_series(formula, "By expanding it,") if result == formula and self._has_exp(argument) else result

@@ -15,9 +15,9 @@ from boundcalc.calculus.algebra import (
     symbols,
     terms,
 )
-from boundcalc.calculus.crosscheck import proves
-from boundcalc.calculus.guesses import with_logs_joined
-from boundcalc.calculus.span import Irregular, Span
+from boundcalc.calculus.evidence.checks import proves
+from boundcalc.calculus.shortening.guesses import with_logs_joined
+from boundcalc.calculus.totals.span import Irregular, Span
 from boundcalc.derivation import Context, Relation
 from boundcalc.errors import InputError, Undecided
 from boundcalc.kernel.domain import conditions

@@ -23,9 +23,10 @@ from boundcalc.calculus.algebra import (
     subtract,
     terms,
 )
-from boundcalc.calculus.regimes import decide, sign
-from boundcalc.calculus.span import Irregular, Span, unused_symbol
-from boundcalc.calculus.variation import exponent_of, split_exponent
+from boundcalc.calculus.naming import unused_symbol
+from boundcalc.calculus.regimes.splitting import decide, sign
+from boundcalc.calculus.totals.span import Irregular, Span
+from boundcalc.calculus.totals.variation import exponent_of, split_exponent
 from boundcalc.derivation import Relation
 from boundcalc.errors import Undecided
 from boundcalc.kernel.domain import is_evidently_positive

@@ -8,7 +8,7 @@ from sympy import Abs, Expr, S, Symbol
 
 from boundcalc import deadline
 from boundcalc.calculus.algebra import collected
-from boundcalc.calculus.crosscheck import plausible
+from boundcalc.calculus.evidence.checks import plausible
 from boundcalc.derivation import Context, Relation
 from boundcalc.errors import Undecided
 from boundcalc.kernel import algebra, constants, scalars

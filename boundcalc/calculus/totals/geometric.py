@@ -16,12 +16,13 @@ from boundcalc.calculus.algebra import (
     rebuild,
     subtract,
 )
-from boundcalc.calculus.crosscheck import proves
+from boundcalc.calculus.evidence.checks import proves
 from boundcalc.calculus.layout import tidy
-from boundcalc.calculus.regimes import at_most, sign
-from boundcalc.calculus.span import Irregular, Span, unused_symbol
-from boundcalc.calculus.theorems import Total
-from boundcalc.calculus.variation import shape_of, split_exponent
+from boundcalc.calculus.naming import unused_symbol
+from boundcalc.calculus.regimes.splitting import at_most, sign
+from boundcalc.calculus.totals.span import Irregular, Span
+from boundcalc.calculus.totals.theorems import Total
+from boundcalc.calculus.totals.variation import shape_of, split_exponent
 from boundcalc.derivation import Relation, Step
 from boundcalc.kernel.domain import is_evidently_positive
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from sympy import Expr, S, log
 
 from boundcalc.calculus.algebra import coefficient, collected, divide, factors, from_factors, negate, power, subtract
-from boundcalc.calculus.crosscheck import proves
+from boundcalc.calculus.evidence.checks import proves
 from boundcalc.calculus.layout import tidy
 from boundcalc.derivation import Context, Op, Relation
 from boundcalc.kernel.domain import is_evidently_positive

@@ -28,9 +28,9 @@ from boundcalc.calculus.algebra import (
     subtract,
     terms,
 )
-from boundcalc.calculus.guesses import with_logs_joined
-from boundcalc.calculus.regimes import at_most, decide, sign
-from boundcalc.calculus.span import Irregular, Span
+from boundcalc.calculus.regimes.splitting import at_most, decide, sign
+from boundcalc.calculus.shortening.guesses import with_logs_joined
+from boundcalc.calculus.totals.span import Irregular, Span
 from boundcalc.derivation import Op, Relation
 from boundcalc.kernel.domain import is_evidently_positive
 

@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias
 from flint import arb, ctx
 from sympy import Expr, Symbol
 
-from boundcalc.calculus.numeric import Point, evaluate
+from boundcalc.calculus.evidence.numeric import Point, evaluate
 from boundcalc.derivation import Op
 
 Quantity: TypeAlias = Expr | Callable[[Point], arb]

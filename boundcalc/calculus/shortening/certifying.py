@@ -8,10 +8,10 @@ import sympy
 from sympy import Expr, S
 
 from boundcalc import deadline
-from boundcalc.calculus import guesses
 from boundcalc.calculus.algebra import symbols
-from boundcalc.calculus.crosscheck import plausible
+from boundcalc.calculus.evidence.checks import plausible
 from boundcalc.calculus.layout import tidy
+from boundcalc.calculus.shortening import guesses
 from boundcalc.derivation import Context, Op, Relation, Sentence, Step
 from boundcalc.errors import InputError
 from boundcalc.kernel.domain import is_evidently_positive

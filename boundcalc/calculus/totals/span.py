@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, count
 
 from sympy import Expr, Integral, S, Sum, Symbol, Tuple
 
@@ -19,9 +18,10 @@ from boundcalc.calculus.algebra import (
     subtract,
     symbols,
 )
-from boundcalc.calculus.crosscheck import proves
+from boundcalc.calculus.evidence.checks import proves
 from boundcalc.calculus.layout import tidy
-from boundcalc.calculus.regimes import at_most, decide
+from boundcalc.calculus.naming import unused_symbol
+from boundcalc.calculus.regimes.splitting import at_most, decide
 from boundcalc.derivation import Context, Op, Relation
 from boundcalc.errors import InputError, Undecided
 from boundcalc.kernel.domain import is_evidently_positive
@@ -109,15 +109,6 @@ class Span:
 def is_open(end: Expr) -> bool:
     """Whether it is an end that a positive variable only tends to."""
     return end is S.Zero or end is S.Infinity
-
-
-def unused_symbol(name: str, context: Context, *formulas: Expr) -> Symbol:
-    """A positive symbol, with the given name if that is free."""
-    taken = {
-        s.name for s in context.parameters.union(*(r.symbols for r in context.assumptions), *map(symbols, formulas))
-    }
-    names = chain((name, "u", "v", "y"), (f"u_{i}" for i in count(1)))
-    return Symbol(next(candidate for candidate in names if candidate not in taken), positive=True)
 
 
 def span_of(total: Sum | Integral, context: Context) -> tuple[Expr, Span, int]:

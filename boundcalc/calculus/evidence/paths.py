@@ -10,7 +10,7 @@ from sympy import Expr, Mul, Pow, S, Symbol
 
 from boundcalc import deadline
 from boundcalc.calculus.algebra import collected, divide, factors, power, symbols
-from boundcalc.calculus.trends import Course, Path
+from boundcalc.calculus.evidence.trends import Course, Path
 from boundcalc.derivation import Context, Relation
 from boundcalc.syntax.nodes import node
 

@@ -7,9 +7,9 @@ from itertools import combinations
 from sympy import Expr, S
 
 from boundcalc import deadline
-from boundcalc.calculus import conditions
 from boundcalc.calculus.algebra import collected
-from boundcalc.calculus.crosscheck import proves
+from boundcalc.calculus.evidence.checks import proves
+from boundcalc.calculus.regimes import conditions
 from boundcalc.derivation import Context, Regime, Relation, Step
 
 

@@ -1,0 +1,1 @@
+"""Sums and integrals with their constants."""

@@ -1,0 +1,1 @@
+"""Why a relation is believed: numbers along sampled paths, and the prover."""

@@ -1,0 +1,1 @@
+"""The shortest formula of the same order, for formulas without sums or integrals."""

@@ -1,0 +1,1 @@
+"""The order of one sum or integral."""
