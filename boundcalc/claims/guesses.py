@@ -128,6 +128,9 @@ def _factor_signs(claim: Relation) -> list[Relation]:
         return []
     below = [algebra.negate(term) for term in terms if algebra.coefficient(term)[0] < 0]
     above = [term for term in terms if algebra.coefficient(term)[0] > 0]
+    if len(below) == len(above) == 1:  # roots can be cleared
+        degree = S(lcm(*(k.q for term in terms for _, k in algebra.factors(term))))
+        below, above = [algebra.power(below[0], degree)], [algebra.power(above[0], degree)]
     return [_oriented(Relation(algebra.add(*below), claim.op, algebra.add(*above)))] if below and above else []
 
 

@@ -23,6 +23,7 @@ def ask(claim, *assume, **options):
         ("d*exp(-n*eps^2) <~ 1/n", ["d >= 1"], ["eps^2*n >= log(d*n)"]),
         ("1 - 2*eta*mu + eta^2*L^2 <= 1 - eta*mu", [], ["mu >= L^2*eta"]),
         ("x <= x^2", [], ["x >= 1"]),
+        ("d/n <= sqrt(d/n)", [], ["d <= n"]),
     ],
 )
 def test_repairs(claim, assume, repair):
