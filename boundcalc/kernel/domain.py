@@ -58,8 +58,8 @@ def _own_conditions(formula: Expr, assumed: bool) -> Iterator[Relation]:
 def _power_conditions(base: Expr, exponent: Expr, assumed: bool) -> Iterator[Relation]:
     value = _rational(exponent)
     if value is None:
-        if assumed and all(symbol.is_integer for symbol in exponent.free_symbols) and exponent.free_symbols:
-            raise Undecided("a base that may be negative is raised to an integer symbol")
+        if assumed and _counts(exponent):
+            raise Undecided("a base that may be negative is raised to a power that may be whole")
         yield Relation(base, ">=", S.Zero)
         if not (assumed or is_evidently_positive(exponent)):
             yield Relation(sympy.Max(base, exponent, evaluate=False), ">", S.Zero)
@@ -67,6 +67,14 @@ def _power_conditions(base: Expr, exponent: Expr, assumed: bool) -> Iterator[Rel
         yield Relation(base, ">=" if value > 0 else ">", S.Zero)
     elif value < 0:
         yield Relation(base, "!=", S.Zero)
+
+
+def _counts(exponent: Expr) -> bool:
+    """Whether it depends on its symbols only through whole numbers, so that the base need not be positive."""
+    if exponent.func in (sympy.floor, sympy.ceiling) or exponent.is_Symbol:
+        return not exponent.is_Symbol or bool(exponent.is_integer)
+    parts = [part for part in exponent.args if part.free_symbols]
+    return bool(parts) and all(map(_counts, parts))
 
 
 def _rational(formula: Expr) -> Scalar | None:

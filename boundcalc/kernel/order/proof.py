@@ -56,8 +56,10 @@ def check(proof: Proof, relation: Relation | None, context: Context) -> bool:
 def _check(proof: Proof, wanted: Sequence[Goal], region: Region) -> bool:
     if isinstance(proof, Split):
         require(type(proof.scalar) is Ratio and len(proof.cases) == len(EACH), "a split leaves out a case")
+        defined = (region.excludes(d, ZERO, thorough=True) for d in _divisors(proof.scalar))
+        require(all(defined), "a split is on a number that may be undefined")
         cases = zip(EACH, proof.cases, strict=True)
-        return True in [_check(case, wanted, region.where(proof.scalar, sign)) for sign, case in cases]
+        return any([*(_check(case, wanted, region.where(proof.scalar, sign)) for sign, case in cases), region.used_z3])
     if isinstance(proof, Empty):
         require(region.is_empty(), "a case of the parameters is left out")
     else:

@@ -116,14 +116,22 @@ def squares(model: Model, term: Term) -> Iterator[Task]:
 
 
 def collected_logarithms(model: Model, term: Term) -> Iterator[Task]:
-    """k*log(x) - k*log(k) is k*log(x/k), which may be small."""
-    groups: dict[Monomial, list[Term]] = {}
-    for monomial, c in term.items:
-        logs = [atom for atom, k in monomial.powers if atom.kind == "log" and k == 1]
-        factor = Monomial.of(power for power in monomial.powers if power[0] not in logs[:1])
-        groups.setdefault(factor if logs else UNIT, []).append((logs[0].term if logs else monomial.term).scaled(c))
-    if any(len(group) > 1 for factor, group in groups.items() if factor is not UNIT) and _may_cancel(model, term):
-        yield _study, algebra.total(algebra.product(f.term, algebra.total(group)) for f, group in groups.items())
+    """k*log(x) - k*log(k) is k*log(x/k), and a*log(x) + b*log(x) is (a + b)*log(x)."""
+    pairs, others = [], []
+    for summand in term.summands:
+        ((monomial, c),) = summand.items
+        log = next((atom for atom, k in monomial.powers if k == 1 and atom.term.is_logarithmic), None)
+        if log is None:
+            others.append(summand)
+        else:
+            pairs.append((Monomial.of(power for power in monomial.powers if power[0] is not log).term, log.term, c))
+    for side in (0, 1):
+        groups: dict[Term, list[Term]] = {}
+        for pair in pairs:
+            groups.setdefault(pair[side], []).append(pair[1 - side].scaled(pair[2]))
+        if any(len(group) > 1 for shared, group in groups.items() if shared != ONE) and _may_cancel(model, term):
+            collected = (algebra.product(shared, algebra.total(group)) for shared, group in groups.items())
+            yield _study, algebra.total((*others, *collected))
 
 
 def _bound_by(tableau: Tableau, term: Term, bound: Term) -> Iterator[Instance]:
