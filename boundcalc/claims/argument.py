@@ -69,11 +69,11 @@ REDUCTIONS: dict[str, Callable[[Relation, Context], Iterator[Duty]]] = {
 
 def argue(relation: Relation, context: Context, *, thorough: bool = True) -> Argument | None:
     """A checked argument that the relation is defined and holds, if one is found. The cheap ways come first."""
+    names = ("constant 1", "large constant") if thorough and relation.op in ("<~", ">~", "~~") else ()
+    reduced = (_reduce(name, relation, context, False) for name in names)
     if totals.has_totals(relation, *context.assumptions):
-        return _reduce("closed forms", relation, context, thorough)
+        return _reduce("closed forms", relation, context, thorough) or next(filter(None, reduced), None)
     if relation.is_order:
-        names = ("constant 1", "large constant") if thorough and relation.op not in ("<<", ">>") else ()
-        reduced = (_reduce(name, relation, context, False) for name in names)
         return _by_orders(relation, context, thorough) or next(filter(None, reduced), None)
     if relation.right is S.Zero or any(assumption.is_order for assumption in context.assumptions):
         return _by_orders(relation, context, thorough) or _exactly(relation, context)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import product
 
 from sympy import Symbol
 
@@ -54,8 +55,8 @@ def refute(claim: Relation, context: Context, rounds: int, others: Sequence[Rela
     symbols = frozenset().union(*(relation.symbols for relation in relations))
     whole = totals.limits(*relations)
     for case in _cases(claim, context, rounds):
-        for weaker in case.claim.weaker or ():
-            if case.to_refute and (found := _refute(weaker, case.to_refute, rounds, symbols, whole)):
+        for weaker, way in product(case.claim.weaker or (), totals.ways_to_be_whole(*relations)):
+            if case.to_refute and (found := _refute(weaker, case.to_refute.assuming(*way), rounds, symbols, whole)):
                 return replace(found, steps=case.claim.steps, is_implied=weaker not in (claim, claim.mirrored()))
     return None
 

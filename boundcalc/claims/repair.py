@@ -13,7 +13,7 @@ from boundcalc.claims import guesses, totals
 from boundcalc.claims.argument import argue
 from boundcalc.claims.refutation import GLANCE, LOOK, Refutation, is_large, refute
 from boundcalc.derivation import Context, Op, Relation
-from boundcalc.errors import Undecided
+from boundcalc.errors import InputError, Undecided
 from boundcalc.prover.witness import is_met
 
 MAX_CONDITIONS = 3
@@ -72,7 +72,7 @@ def weakest(refutation: Refutation, claims: Sequence[Relation], context: Context
     if len(problem.symbols) == len(problem.limited) == 1 or all(c.left.is_Atom and c.right.is_Atom for c in claims):
         return ()  # its one symbol tends to a limit already, or nothing is simpler than the claim itself
     best: Repair = ()
-    with suppress(Undecided):
+    with suppress(Undecided, InputError):  # a guess may be undefined, as where a side is 0
         for repair in _Search(claims, context).repairs(refutation):
             if not best or (implies(best, repair) and not implies(repair, best)):
                 best = repair

@@ -1,26 +1,29 @@
 """Stand-ins, free of sums and integrals, for a claim and its assumptions."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import product
 
 import sympy
-from sympy import Expr, Integer, Integral, S, Sum, Symbol
+from sympy import Expr, Integer, Integral, S, Sum, Symbol, Tuple
 
 from boundcalc import prover
 from boundcalc.calculus.algebra import INFINITE, add, collected, outermost, substitute
 from boundcalc.calculus.closure import close
 from boundcalc.calculus.enclosures.bounds import enclosures
 from boundcalc.calculus.naming import unused_symbol
+from boundcalc.calculus.totals.span import unshifted, with_whole_limits
 from boundcalc.derivation import Context, Op, Regime, Relation, Step
-from boundcalc.errors import InputError
+from boundcalc.errors import InputError, Undecided
 from boundcalc.kernel.domain import conditions
 from boundcalc.prover.witness.problem import bounded_side
 from boundcalc.syntax import nodes
 
 UNROLLED_LIMITS = (1, 2, 3, 5, 10, 30, 300)
 MAX_UNROLLED_TERMS = 400
+HEAD_TERMS = 20
 FALSE = Relation(S.One, "<=", S.Zero)
 _UP_TO: dict[bool, Op] = {True: "<=", False: "<"}  # a sum takes in its ends, and an integral need not
 
@@ -58,20 +61,32 @@ def plain(context: Context) -> Context:
     return replace(context, assumptions=tuple(a for a in context.assumptions if not has_totals(a)))
 
 
+def counting(claims: Sequence[Relation], context: Context) -> Context:
+    """With the positive symbols that are limits of the claims' sums at least 1."""
+    for total in (total for claim in claims for total in _totals(claim)):
+        context = with_whole_limits(total, context)
+    return context
+
+
 def limits(*relations: Relation) -> list[Symbol]:
     """The symbols that are limits of a sum, and so whole numbers."""
     return [end for end in _ends(*relations) if end.is_Symbol]
 
 
-def _whole_limits(relation: Relation) -> list[Relation]:
-    """That the limits which are formulas are whole too."""
-    ends = (end for end in _ends(relation) if not (end.is_Atom or end.func in (sympy.floor, sympy.ceiling)))
-    return [Relation(end, "<=", sympy.floor(end, evaluate=False)) for end in ends]
+def ways_to_be_whole(*relations: Relation) -> Iterator[tuple[Relation, ...]]:
+    """A limit that is a formula must be whole too. For orders it may tend to infinity instead, and be rounded."""
+    ways: dict[Expr, list[Relation]] = {}
+    for relation in sorted(relations, key=lambda r: not r.is_order):  # an exact relation has the last word
+        for end in _ends(relation):
+            if not (end.is_Atom or end.func in (sympy.floor, sympy.ceiling)):
+                large = [Relation(end, ">>", S.One)] if relation.is_order else []
+                ways[end] = [*large, Relation(end, "<=", sympy.floor(end, evaluate=False))]
+    return product(*ways.values())
 
 
 def _ends(*relations: Relation) -> list[Expr]:
     sums = (total for relation in relations for total in _totals(relation) if isinstance(total, Sum))
-    return list(dict.fromkeys(end for total in sums for end in total.limits[-1][1:]))
+    return list(dict.fromkeys(unshifted(end) for total in sums for end in total.limits[-1][1:]))
 
 
 def outer_conditions(claim: Relation) -> list[Relation]:
@@ -100,7 +115,7 @@ def cases(claim: Relation, context: Context) -> list[Case]:
     if not has_totals(claim, *context.assumptions):
         return [Case(StandIn((claim,), (claim,)), context, context)]
     closed = [assumption for assumption in context.assumptions if has_totals(assumption)]
-    context, found = plain(context), []
+    context, found = counting([claim], plain(context)), []
     for own, *assumed in product(*(_stand_ins(relation, context) for relation in (claim, *closed))):
         when = tuple(dict.fromkeys(c for part in (own, *assumed) for c in part.when))
         steps = tuple(step for part in (*assumed, own) for step in part.steps)
@@ -108,13 +123,13 @@ def cases(claim: Relation, context: Context) -> list[Case]:
         to_prove = here.assuming(*(r for part in assumed for r in part.weaker or ()))
         to_refute = here.assuming(*(r for part in assumed for r in part.stronger or ()))
         known = all(part.stronger is not None for part in assumed)
-        to_refute = to_refute.assuming(*(() if claim.is_order else _whole_limits(claim)), *outer_conditions(claim))
+        to_refute = to_refute.assuming(*outer_conditions(claim))
         found.append(Case(replace(own, when=when, steps=steps), to_prove, to_refute if known else None))
     return found
 
 
 def unrolled(claim: Relation, context: Context, far: bool) -> Iterator[Case]:
-    """Small values of the limits, with the sums written out. These cases serve only to refute."""
+    """Small values of the limits, with the sums written out, up to a tail. These cases serve only to refute."""
     ends = limits(claim)
     for values in (
         product(UNROLLED_LIMITS[: None if far and len(ends) == 1 else 4], repeat=len(ends)) if len(ends) <= 2 else ()
@@ -123,16 +138,21 @@ def unrolled(claim: Relation, context: Context, far: bool) -> Iterator[Case]:
         written = {total: _written_out(total, pinned) for total in _totals(claim)}
         if written and None not in written.values():
             here = context.assuming(*(Relation(end, "=", value) for end, value in pinned.items()))
-            yield Case(StandIn(None, (claim.map(lambda side: substitute(side, written)),)), here, here)  # noqa: B023
+            here = here.assuming(*outer_conditions(claim))
+            with suppress(Undecided, InputError):
+                yield from cases(claim.map(partial(substitute, changes=written)), here)
 
 
 def _written_out(total: Sum | Integral, pinned: dict[Symbol, Integer]) -> Expr | None:
     (index, *ends), body = outermost(total)
     low, high = (substitute(end, pinned) for end in ends)
+    tail = []
+    if isinstance(total, Sum) and low.is_Integer and high is S.Infinity:
+        tail, high = [nodes.node(Sum, body, nodes.node(Tuple, index, low + HEAD_TERMS, high))], low + HEAD_TERMS - 1
     if not (isinstance(total, Sum) and low.is_Integer and high.is_Integer and 0 <= high - low < MAX_UNROLLED_TERMS):
         return None
     with suppress(InputError):  # a term is undefined at these limits, which the assumptions may rule out
-        return add(*(substitute(body, {index: Integer(j)}) for j in range(low, high + 1)))
+        return add(*(substitute(body, {index: Integer(j)}) for j in range(low, high + 1)), *tail)
     return None
 
 

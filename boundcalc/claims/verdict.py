@@ -95,16 +95,17 @@ def _refuted(answer: Answer, claim: Relation, refutation: Refutation, repair: bo
 
 def _repaired(answer: Answer, claim: Relation, refutation: Refutation) -> Answer:
     """With a range of the parameters as its repair, unless that is a single value and there is another way."""
-    ranges = parameter_ranges(claim, answer.claims, answer.context)
+    context = totals.counting(answer.claims, answer.context)
+    ranges = parameter_ranges(claim, answer.claims, context)
     wide = [when for when in ranges if all(condition.op != "=" for condition in when)]
-    best = next(iter(wide), ()) or weakest(refutation, answer.claims, answer.context) or next(iter(ranges), ())
+    best = next(iter(wide), ()) or weakest(refutation, answer.claims, context) or next(iter(ranges), ())
     ranges = ranges or [best] * (bool(best) and all(map(answer.context.is_constant, best)))
     notes = (("It also holds if ", *listed(when), ".") for when in ranges if when != best)
     return replace(answer, repair=best, notes=(*notes, *answer.notes), extra={"holds_for": ranges} if ranges else {})
 
 
 def _unsettled(answer: Answer, claim: Relation, found: Sequence[Fault], repair: bool) -> Answer:
-    claims, context = answer.claims, answer.context
+    claims, context = answer.claims, totals.counting(answer.claims, answer.context)
     if not found:
         ranges = parameter_ranges(claim, claims, context) if repair else []
         notes = tuple(("It is proved if ", *listed(when), ".") for when in ranges)

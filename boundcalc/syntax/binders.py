@@ -6,11 +6,11 @@ import re
 from typing import TYPE_CHECKING
 
 import sympy
-from sympy import Expr, Mul, S, Symbol, Tuple
+from sympy import Expr, S, Symbol, Tuple
 
 from boundcalc.errors import AmbiguousError, InputError, LimitError
 from boundcalc.syntax import opaque, symbols
-from boundcalc.syntax.nodes import add, node, substitute
+from boundcalc.syntax.nodes import add, is_visibly_nonnegative, node, substitute
 from boundcalc.syntax.spelling import mentions
 from boundcalc.syntax.tokens import Token
 
@@ -27,11 +27,10 @@ def build(parser: Parser, head: type, body: Expr, index: Symbol, lower: Expr, up
             )
     if index in lower.free_symbols | upper.free_symbols and head is sympy.Sum:
         raise parser.error(f"the index {index.name} also stands in a limit of its sum", first)
-    coefficient = Mul.make_args(lower)[0]
     ranged = index
-    if (coefficient.is_Number and coefficient < 0) or not all(s.is_nonnegative for s in lower.free_symbols):
+    if not all(map(is_visibly_nonnegative, (lower,) if head is sympy.Sum else (lower, upper))):
         ranged = Symbol(index.name, real=True)
-    elif lower is S.Zero and head is sympy.Sum:
+    elif head is sympy.Sum and not lower.is_positive:
         ranged = Symbol(index.name, nonnegative=True)
     return node(head, body if ranged is index else substitute(body, {index: ranged}), node(Tuple, ranged, lower, upper))
 
@@ -59,11 +58,14 @@ def _range(parser: Parser, first: Token) -> tuple[Expr, Expr, Expr | None]:
     if opener.kind != "open":
         raise parser.error("this sum has no limits", first, r"write \sum_{j=1}^n")
     sides, signs = [parser.sum()], []
+    is_initial = parser.peek(1).text == "["
     while parser.next.kind == "relation":
         signs.append(parser.take().text)
         sides.append(parser.sum())
     parser.close(opener)
     match signs:
+        case [r"\in"] if is_initial:  # [n] is {1, ..., n}
+            return sides[0], S.One, sides[1]
         case ["="]:
             return sides[0], sides[1], None
         case [">=" | ">" as sign]:

@@ -150,3 +150,33 @@ def test_bounds_on_sums_are_used_in_the_right_direction(claim, status):
 def test_a_refutation_is_explained():
     shown = [relation for step in ask("sqrt(d/n) <~ d/n")["explanation"] for relation in step.get("shows", [])]
     assert {"n = t", "d/n = 1/t"} <= set(shown)
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "sum(j/j, j, 0, n) <= n + 1",
+        "sum(0*log(j - 5) + 1, j, 1, n) <~ n",
+        "sum(sum((i - 2)/(i - 2), i, 1, j), j, 1, n) <~ n^2",
+        "integral(sqrt(x - 1)^2, x, 0, 4) >= 0",
+    ],
+)
+def test_collecting_a_term_does_not_hide_where_it_is_undefined(claim):
+    answer = ask(claim)
+    assert answer["status"] == "undecided"
+    assert "must be defined" in answer["message"]
+
+
+@pytest.mark.parametrize(
+    ("claim", "wrong"),
+    [
+        ("integral(sqrt(x^2), x, 1 - a, 1) <= 1/2", "proved"),
+        ("integral(sqrt(x^2), x, log(1/2), 0) <= 0", "proved"),
+        ("integral(sqrt(x^2), x, 0, -1) >= 0", "proved"),
+        ("sum(sqrt(j^2), j, 1 - n, n) <= n", "proved"),
+        ("sum(1, j, 1, T/2) ~~ T", "refuted"),
+        ("sum(1/j, j, 1, oo) <= 2*sum(1/j, j, 1, oo)", "refuted"),
+    ],
+)
+def test_the_range_of_a_total_is_not_misjudged(claim, wrong):
+    assert ask(claim)["status"] != wrong

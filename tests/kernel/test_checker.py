@@ -6,9 +6,12 @@ import random
 import pytest
 
 from boundcalc import prover
+from boundcalc.derivation import Context
 from boundcalc.kernel.order import codec
 from boundcalc.kernel.order.branch import Rejected
-from boundcalc.kernel.order.proof import Cell, Empty, Refutation, check
+from boundcalc.kernel.order.proof import Cell, Empty, Refutation, Split, check
+from boundcalc.kernel.translate import to_term
+from boundcalc.syntax import Declarations, parse_relations
 from tests.prover.questions import question
 
 # A true claim, and a false neighbour.
@@ -52,3 +55,13 @@ def test_a_case_may_not_be_left_out():
 
     with pytest.raises(Rejected, match="leaves out"):
         check(Cell((pruned(step),)), claim, context)
+
+
+def test_a_split_may_not_skip_the_zeros_of_a_denominator():
+    """The signs of 1/w^2 leave out w = 0, where the claim is false."""
+    declarations = Declarations(real=frozenset("w"))
+    (claim,), context = parse_relations("1 <~ w^2", declarations), Context((), frozenset([declarations.symbol("w")]))
+    w = to_term(declarations.symbol("w"), context.parameters).offset
+    sides = [prover.certify(claim, context.assuming(*parse_relations(s, declarations))) for s in ("w > 0", "w < 0")]
+    with pytest.raises(Rejected, match="undefined"):
+        check(Split(1 / (w * w), (Split(w, (*sides, Empty())), Empty(), Empty())), claim, context)

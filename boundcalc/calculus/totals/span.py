@@ -131,9 +131,15 @@ def span_of(total: Sum | Integral, context: Context) -> tuple[Expr, Span, int]:
     return substitute(body, {index: x}), Span(x, low, high, discrete, context), 0 if empty else 1 if ordered else -1
 
 
+def unshifted(end: Expr) -> Expr:
+    """A limit without its whole summands: m is whole if m + 1 is."""
+    rest = [part for part in end.args if not part.is_Integer] if end.is_Add else [end]
+    return unshifted(rest[0]) if end.is_Add and len(rest) == 1 else end
+
+
 def with_whole_limits(formula: Expr, context: Context) -> Context:
     """The limits of a sum are whole numbers, so a positive symbol that is one is at least 1."""
-    ends = {end for total in formula.atoms(Sum) for limit in total.limits for end in limit[1:]}
+    ends = {unshifted(end) for total in formula.atoms(Sum) for limit in total.limits for end in limit[1:]}
     counts = sorted((end for end in ends & symbols(formula) if end.is_positive), key=str)
     missing = [at_least_one for end in counts if not proves(at_least_one := Relation(end, ">=", S.One), context)]
     if missing and contradictory(context.assuming(*missing)):

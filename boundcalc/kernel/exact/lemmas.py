@@ -148,6 +148,13 @@ def binomial_below_power(n: Term, k: Term) -> Statement:
 
 
 @lemma
+def binomial_below_choices(n: Term, k: Term) -> Statement:
+    """With n - k fixed, the logarithm of the binomial is concave in k, and the bound is exact at 0 and 1."""
+    cases = _both_ways(binomial(n, k), _raised(n - k + ONE, k))
+    return Statement("the log-concavity of a binomial", [_at_most(ONE, k), _at_most(k, n)], cases)
+
+
+@lemma
 def binomial_below_entropy(n: Term, k: Term) -> Statement:
     entropy = total([product(n, log(n)), -product(k, log(k)), -product(n - k, log(n - k))])
     return Statement("the entropy bound on a binomial", _positive(k, n - k), _both_ways(binomial(n, k), exp(entropy)))

@@ -10,7 +10,7 @@ from boundcalc.kernel.algebra import product, quotient
 from boundcalc.kernel.exact import boxes, forms, rules
 from boundcalc.kernel.exact.forms import grouped
 from boundcalc.kernel.exact.scope import Fact, Goal, requirements
-from boundcalc.kernel.signs import ANY, NONNEGATIVE, NONPOSITIVE, POSITIVE
+from boundcalc.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE
 from boundcalc.kernel.terms import ONE, UNIT, Atom, Term
 from boundcalc.prover.exact import shapes
 from boundcalc.prover.exact.move import Move, tentative
@@ -50,6 +50,9 @@ def contradictions(goal: Goal) -> Iterator[Move]:
 @tentative
 def reductions(goal: Goal) -> Iterator[Move]:
     """Changes of variable after which the goal has fewer symbols, or is shorter with fewer in its exponents."""
+    for x in shapes.in_order(goal.term.symbols):
+        if len(goal.term.symbols) > 2 and goal.scope.atom_signs(x) == NEGATIVE:  # ratios need positive symbols
+            yield from (Move(change, cost=0) for change in _changes(goal, -x.term))
     for definition in list(dict.fromkeys(_combinations(goal.term)))[:MAX_REDUCTIONS]:
         for change in _changes(goal, definition):
             term = goal.scope.reduced(Fact(forms.substituted(goal.term, change.old, change.inverse), goal.signs)).term
