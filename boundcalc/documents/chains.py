@@ -15,6 +15,12 @@ _UNSEEN = re.compile(r"\\\\|&|\\gap |(?:\\[,;:! ]|[\s~])+$")
 _LABEL = re.compile(r"[(\[][^-+/^]*[)\]]|\\mathrm\{\w+\}|\\(square|blacksquare|Box|checkmark)")
 _SUBSCRIPT = re.compile(r"\s*_\s*(\{[^{}]*\}|\\[A-Za-z]+|\w)")  # of \lesssim_p
 MENTION = " X "  # stands in the prose for a formula that states nothing
+_CONSTANTS = re.compile(r"(?:[Cc]'*(?:_(?:\d|\{\d\}))?\s*(?:,\s*|$))+")
+
+
+def mention(formula: str) -> str:
+    """What stands for a formula among the words. Unnamed constants are told apart: to choose one changes nothing."""
+    return " XC " if _CONSTANTS.fullmatch(formula) else MENTION
 
 
 @dataclass
@@ -116,7 +122,7 @@ def split(math: Math, last_side: str) -> Iterator[Item]:
         elif len(part.tokens) > 2 and (part.tokens[0].text, part.tokens[-1].text) == ("(", ")") and part.is_remark:
             yield from split(_inside(math, part.tokens[0].end, part.tokens[-1].start), "")
         else:
-            yield Prose(MENTION)
+            yield Prose(mention(math.text[part.tokens[0].start : part.tokens[-1].end]))
     yield from (comment for _, comment in comments)
 
 
@@ -174,11 +180,13 @@ def _chain(run: _Run, math: Math, last_side: str, comments: list[tuple[int, Comm
     ends = [*(sign.start for sign in run.signs), run.tokens[-1].end]
     sides = [_text(math, run.tokens, start, end) for start, end in zip(starts, ends, strict=True)]
     doubt = run.doubt
-    if not sides[0]:
-        if not (math.display and last_side) or run.is_remark:
+    if not sides[0] and math.display and last_side and not run.is_remark:
+        sides[0], doubt = last_side, "its left side was taken from the display before it"
+    elif not sides[0]:
+        del sides[0], run.signs[0]
+        if not run.signs:
             yield Prose(MENTION)
             return
-        sides[0], doubt = last_side, "its left side was taken from the display before it"
     signs = []
     for sign in run.signs:
         earlier = [entry for entry in comments if entry[0] <= sign.start]

@@ -58,6 +58,7 @@ def _assumed(statement: str, scope: Scope, tex: bool) -> Scope:
         return replace(scope.declaring(names=names, integer=names), described=scope.described | names)
     pairs = re.findall(r"(?<![\w\\{])[A-Za-z]{2}(?![\w])", statement)
     is_product = tex and not all(is_known_word(pair) or scope.declarations.declares(pair) for pair in pairs)
+    statement = re.sub(r"(?<![\w\\])(?=(mu|nu|xi)(?![A-Za-z]))", r"\\", statement) if is_product else statement
     return assuming(
         syntax.parse_relations(statement, replace(scope.declarations, in_document=True, tex=is_product)), scope
     )

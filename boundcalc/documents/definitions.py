@@ -93,12 +93,12 @@ def suppose(chain: Chain, reach: Reach, scope: Scope) -> Scope:
             signed = [
                 name for name in signed_symbols(relations) if name not in scope.described and reach >= Reach.SECTION
             ]
-            scope = scope.hinting((r for r in relations if r.symbols and not _is_update(r)), reach).declaring(
+            scope = scope.hinting((r for r in relations if r.symbols and not is_update(r)), reach).declaring(
                 real=signed
             )
     return scope
 
 
-def _is_update(relation: Relation) -> bool:
+def is_update(relation: Relation) -> bool:
     """`t = t + 1` in an algorithm."""
     return relation.op == "=" and relation.left in relation.right.free_symbols

@@ -8,13 +8,14 @@ from sympy import Expr, Integer, S, Symbol
 
 from boundcalc.claims.refutation import LOOK
 from boundcalc.derivation import Context, Relation
+from boundcalc.documents.definitions import is_update
 from boundcalc.documents.links import Link
 from boundcalc.documents.problem import Problem
 from boundcalc.documents.proving import shown
 from boundcalc.documents.refuting import Counterexample, counterexample
 from boundcalc.prover.witness import is_met
 from boundcalc.syntax import evaluated, substitute
-from boundcalc.syntax.nodes import divide, node
+from boundcalc.syntax.nodes import divide, negate, node
 from boundcalc.syntax.tokens import scan
 
 NO_LIMIT = "n does not occur in it, and no comment names a limit"
@@ -31,27 +32,47 @@ def before_search(link: Link, problem: Problem, unknown: frozenset[Symbol]) -> s
         link.statement.doubt: link.statement.doubt,
         "a tilde does not say which logarithms it hides": link.up_to_logs,
         NO_LIMIT: claim.op in ("<<", ">>") and not has_limit,
-        "the limit may be in another variable": sign.op == r"\to" and claim.symbols != {problem.n},
-        "its numbers may be rounded": is_equation and re.search(r"\d\.\d", link.text),
+        "the limit may be in another variable": sign.op == r"\to" and _moving(problem) != {problem.n},
         "it may be a convention, or a contradiction that is meant": _has_no_arithmetic(claim),
         "it may be an equation to solve": is_equation and _gives_number(link, problem),
+        "it may be an update in an algorithm": is_equation and _is_update(link, problem),
         "i may be the imaginary unit": is_equation and "i" in names,
         "e or pi may be a symbol here": _may_hold_no_constant(claim, problem),
         "it may be meant to show that its symbol is 0": unknown == claim.symbols and _holds_at_zero(claim),
-        "a symbol before a bracket may be a function": names & _before_brackets(link.text),
+        "a symbol before a bracket may be a function": (names - problem.scope.fixed) & _before_brackets(link.text),
     }
     return next((reason for reason, applies in reasons.items() if applies), "")
 
 
-def after_search(problem: Problem, found: Counterexample) -> str:
+def after_search(link: Link, problem: Problem, found: Counterexample) -> str:
+    if problem.claim.op == "=" and re.search(r"\d\.\d", link.text) and not _is_far_off(problem.claim, found):
+        return "its numbers may be rounded"
     if _holds_in_base_two(problem):
         return "it holds if logarithms are to base 2"
     return "no whole numbers were among them" * _needs_fractions(problem.claim, found)
 
 
+def _moving(problem: Problem) -> frozenset[Symbol]:
+    return problem.claim.symbols - problem.context(problem.claim, ()).parameters
+
+
 def _before_brackets(text: str) -> set[str]:
-    tokens = (token for token, after in pairwise(scan(text)[0]) if after.text in ("(", "["))
-    return {token.text[-1] if token.kind == "word" else token.text for token in tokens}
+    """The names that occur only there."""
+    applied, bare = set[str](), set[str]()
+    for token, after in pairwise(scan(f"{text} .")[0]):
+        *factors, last = token.text if token.kind == "word" and token.text.isalpha() else [token.text]
+        bare.update(factors)
+        (applied if after.text in ("(", "[") else bare).add(last)
+    return applied - bare
+
+
+def _is_far_off(claim: Relation, found: Counterexample) -> bool:
+    """Whether one side is further from the other than rounding could explain."""
+    point = {**found.found.witness.values, **found.values}
+    left, right = (evaluated(substitute(side, point)) for side in (claim.left, claim.right))
+    if claim.symbols - point.keys() or left.free_symbols or right.free_symbols:
+        return False
+    return bool((3 * abs(left - right) - abs(left)).is_positive and (3 * abs(left - right) - abs(right)).is_positive)
 
 
 def _has_no_arithmetic(claim: Relation) -> bool:
@@ -66,11 +87,19 @@ def _gives_number(link: Link, problem: Problem) -> bool:
     return is_number and link.relation == problem.claim and not all(map(problem.is_described, problem.claim.symbols))
 
 
+def _is_update(link: Link, problem: Problem) -> bool:
+    """`t = t + 1`"""
+    return (
+        is_update(link.relation) and link.relation.left == problem.claim.left and len(link.statement.chain.signs) == 1
+    )
+
+
 def _may_hold_no_constant(claim: Relation, problem: Problem) -> bool:
     """`\\pi \\le 1` may be about a probability."""
     sides = (claim.left, claim.right)
     is_policy = "pi" in problem.scope.declarations.functions and any(side.has(S.Pi) for side in sides)
-    return is_policy or any(side in (S.Pi, S.Exp1) for side in sides)
+    sums = (set(part.args) for side in sides for part in side.atoms(sympy.Add))
+    return is_policy or {S.One, negate(S.Pi)} in sums or any(side in (S.Pi, S.Exp1) for side in sides)
 
 
 def _holds_at_zero(claim: Relation) -> bool:

@@ -85,6 +85,10 @@ class Scope:
         scope = scope.abbreviating(name, Abbreviation((), value) if is_indexed and not name.endswith("_n") else None)
         return replace(scope.declaring(names=[name]), definitions={**scope.definitions, name: value})
 
+    def reopening(self, name: str) -> Scope:
+        """The text chooses another value for a symbol, so its definition is over."""
+        return self.defining(name, None) if name in self.definitions else self
+
     def abbreviating(self, name: str, meaning: Abbreviation | None) -> Scope:
         """Have the parser write out a function or an indexed symbol, so that a sum can see its index in it."""
         known = {key: old for key, old in self.declarations.abbreviations if key != name}

@@ -44,7 +44,7 @@ def decide(link: Link, problem: Problem) -> Verdict:
         found = refuter.refute(
             everywhere=statement.is_wanted or link.is_choice or (is_free and not statement.is_conclusion)
         )
-        if found and not (doubt := doubts.after_search(problem, found)):
+        if found and not (doubt := doubts.after_search(link, problem, found)):
             seconds = deadline.remaining() / 2
             repair = () if refuter.unnamed else _repair(found.found, refuter.claim, found.context, seconds)
             return Verdict("refuted", found.message, found.context, found.values, repair, _assume(repair))

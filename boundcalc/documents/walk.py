@@ -16,7 +16,7 @@ from boundcalc.documents.links import Link
 from boundcalc.documents.nesting import Nesting
 from boundcalc.documents.problem import Problem
 from boundcalc.documents.scope import Scope
-from boundcalc.documents.sentences import Part, Statement
+from boundcalc.documents.sentences import Part, Statement, as_claimed
 from boundcalc.documents.summaries import summary
 from boundcalc.documents.verdicts import decide
 from boundcalc.documents.words import Reach
@@ -142,6 +142,7 @@ class Walk:
     def _checked(self, statement: Statement, position: int, reading: syntax.Reading, scope: Scope) -> Verdict:
         """A hypothesis or a choice that is not proved is a premise of the prose: it helps to prove, never to refute."""
         relation, *others = reading.relations
+        statement = as_claimed(statement, position, relation)
         link = Link(statement, position, relation, relation.map(scope.expand), bool(reading.up_to_logs))
         is_hypothesis = statement.supposed is not None and (position == 0 or link.is_condition or not link.stands_alone)
         is_sign = relation.left.is_Symbol and relation.right == 0 and link.is_condition and not link.stands_alone
@@ -156,6 +157,8 @@ class Walk:
         if verdict.status != "undecided":
             return verdict
         if is_hypothesis:
+            if relation.op == "=" and relation.left.is_Symbol and statement.supposed in (Reach.SECTION, Reach.DOCUMENT):
+                self.scope = self.scope.reopening(relation.left.name)
             return _HYPOTHESIS
         if link.is_choice and not syntax.is_opaque(relation.left):
             self.scope = self.scope.hinting([relation], Reach.SECTION if link.stands_alone else Reach.PARAGRAPH)

@@ -27,7 +27,7 @@ def _cue(pattern: str) -> re.Pattern[str]:
 
 _FILLER = (
     r"(?:[^\w,;]+(?:that|all|any|every|each|some|also|now|further|first|next|instead|only|both|an?|the|of|fixed|given"
-    r"|small|large|arbitrary|positive|X))*[^\w,;]*$"
+    r"|small|large|arbitrary|positive|XC?))*[^\w,;]*$"
 )
 _NOT_A_NOUN = r"(?<!\bthis )(?<!\bthat )(?<!\bthe )(?<!\bour )"
 _SUPPOSE = (
@@ -38,7 +38,12 @@ _SUPPOSE = (
 _UNBROKEN = r"\b(?:(?!\b(?:then|so|thus|hence|gives?|yields?|get|obtain|find|shows?|see|implies)\b)[^,:;])*"
 
 # Each of these stands right before a formula.
-SUPPOSES = _cue(rf"(?:{_SUPPOSE}){_FILLER}|(?:suppose|assume|assuming){_UNBROKEN}(?:satisf\w+|obeys?|that|have|:)\s*$")
+SUPPOSES = _cue(
+    rf"(?:{_SUPPOSE}){_FILLER}|(?:suppose|assume|assuming){_UNBROKEN}(?:satisf\w+|obeys?|that|:)\s*$"
+    rf"|(?:suppose|assume){_UNBROKEN}have\s*$"
+)
+CHOOSES = _cue(rf"(?!suppos|assum)(?:{_SUPPOSE}|with|where){_FILLER}")
+SUBSTITUTES = _cue(rf"plug(?:ging)?(?: in)?{_FILLER}")  # what follows may be the value, or the result
 CONDITIONS = _cue(
     rf"(?:if|provided|whenever|when|unless|(?<!at )once|(?:long|soon) as|such that|s\.t|subject to|satisfying"
     rf"|(?:^|(?<=the )|(?<=  ))(?:case|regime|range)(?: \d:?)?){_FILLER}"
@@ -51,13 +56,16 @@ CONCLUDES = _cue(
 WANTS = _cue(
     rf"(?:(?:{_SUPPOSE}|chosen|enough|tune|find)\b[^,:;]*\bso that|needs?|needed|requir\w+|wants?"
     rf"|to (?:ensure|guarantee|make)"
-    rf"|conditions?|constraints?|equation|event|whether|solv(?:e|es|ing)|solution (?:to|of)|equat(?:e|ing)|or"
+    rf"|(?<!\bthis )(?<!\bthat )(?<!\bsame )(?:conditions?|constraints?|equation|event)"
+    rf"|whether|solv(?:e|es|ing)|solution (?:to|of)|equat(?:e|ing)|or"
     rf"|equivalently,?|equivalent to|iff|suffices|sufficient|necessary|defined (?:by|through|via))"
-    rf"(?:\s+(?:to|have|is|for))*{_FILLER}|(?:if|whenever|provided|unless|suppose|assume){_UNBROKEN}$"
+    rf"(?:\s+(?:to|have|is|for))*{_FILLER}|(?:whenever|provided|unless|suppose|assume){_UNBROKEN}$"
+    rf"|if\b(?!.*\b(?:is|at most|becomes|equals|costs?|pays?|incur)[\s:]*$){_UNBROKEN}$"
 )
+PURPOSE = _cue(rf"(?:so that|to (?:ensure|guarantee|make)){_FILLER}")  # after a definition, a claim about it
 DENIES = _cue(
     rf"(?:(?:not|n't|never) (?:true|hold|have|the case|claim|say|imply|mean|conclude)|false|tempting to \w+"
-    rf"|contradiction,?|would (?:give|imply|mean|force|have)){_FILLER}"
+    rf"|contradiction,?|would (?:imply|mean|force)|(?:otherwise|else|not|were)\b.*\bwould \w+){_FILLER}"
 )
 CONTINUES = re.compile(r"[\s,]*\b(?:and|but)\b[\s,]*(?:that\s*)?", re.IGNORECASE)
 
@@ -70,9 +78,16 @@ IS_DENIED = re.compile(
 )
 
 # These may stand anywhere in the sentence.
-EVENTUALLY = _cue(r"(?:large|small|big) enough|sufficiently (?:large|small)|eventually|for (?:all )?(?:large|small) X")
+_ENOUGH = r"(?:(?:large|small|big) enough|sufficiently (?:large|small))"
+EVENTUALLY = _cue(rf"{_ENOUGH}|eventually|for (?:all )?(?:large|small)\s+X\b")
 EXISTS = _cue(r"(?:for some|there (?:is|are|exists?)(?: an?| some)?)(?: \w+)?\s+X\b")
 THROUGHOUT = _cue(r"throughout|from now on|henceforth|in what follows")
 FOR_ALL = _cue(r"for (?:all|any|every)\s*$")
-OF_CONSTANT = _cue(r"there (?:is|are|exists?)\b[^.]*\bconstants?\b|for some(?: \w+){0,2} constants?\b")
+OF_CONSTANT = _cue(
+    r"there (?:is|are|exists?)\b[^.]*\bconstants?\b"
+    r"|(?:for some|there (?:is|are|exists?))(?: \w+){0,2}\s+(?:constants?|XC)\b"
+)
+LARGE_CONSTANT = _cue(
+    rf"{_ENOUGH}(?: \w+)?\s+(?:constants?|XC)\b|(?:constants?|XC)\s+(?:(?:is|are|chosen)\s+)*{_ENOUGH}"
+)
 SENTENCE_END = re.compile(r"(?<!\b[a-z]\.[a-z])(?<!\bEq)(?<!\beq)(?<!\bcf)(?<!\bal)(?<!\bresp)[.?!](?=\s|$)")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import sympy
@@ -48,18 +49,30 @@ def order_term(parser: Parser, name: str) -> Expr | None:
     return node(OrderTerm, parser.group(), sympy.core.symbol.Str(name))
 
 
+def _terms(side: Expr) -> Iterator[Expr]:
+    """The terms of a side, with `x*(1 + o(1))` multiplied out."""
+    for term in Add.make_args(side):
+        factors = Mul.make_args(term)
+        holders = [factor for factor in factors if factor.has(OrderTerm)]
+        if len(holders) == 1 and isinstance(holders[0], Add):
+            others = [factor for factor in factors if factor is not holders[0]]
+            yield from (multiply(*others, *Mul.make_args(part)) for part in _terms(holders[0]))
+        else:
+            yield term
+
+
 def _split(side: Expr) -> tuple[Expr, list[OrderTerm], bool]:
     """A side as its ordinary part, the order terms added to it, and whether one of those is subtracted."""
     ordinary, terms, subtracted = [], [], False
-    for term in Add.make_args(side):
+    for term in _terms(side):
         factors = Mul.make_args(term)
         inner = [factor for factor in factors if isinstance(factor, OrderTerm)]
         others = [factor for factor in factors if not isinstance(factor, OrderTerm)]
-        negative = bool(inner) and others[:1] == [S.NegativeOne]
+        negative = others.count(S.NegativeOne) % 2 == 1
         if len(inner) > 1 or any(part.has(OrderTerm) for part in (*others, *(found.args[0] for found in inner))):
             raise Undecided("order notation is understood only as a whole side, or as a term added to one")
         if inner:
-            scaled = multiply(*map(_size, others[negative:]), inner[0].args[0])
+            scaled = multiply(*(_size(other) for other in others if other is not S.NegativeOne), inner[0].args[0])
             terms.append(node(OrderTerm, scaled, inner[0].args[1]))
             subtracted |= negative
         else:
@@ -71,6 +84,10 @@ def _size(formula: Expr) -> Expr:
     return formula if is_visibly_nonnegative(formula) else node(sympy.Abs, formula)
 
 
+def _excess(formula: Expr, bound: Expr) -> Expr:
+    return node(sympy.Max, subtract(formula, bound), S.Zero)
+
+
 def order_relation(left: Expr, sign: str, right: Expr) -> tuple[Relation, list[OrderTerm]]:
     """What `left = ... O(...)` says, read from left to right; and its order terms."""
     (start, before, _), (main, terms, subtracted) = _split(left), _split(right)
@@ -78,15 +95,16 @@ def order_relation(left: Expr, sign: str, right: Expr) -> tuple[Relation, list[O
     if not terms or (len(letters) > 1 and letters != {"O", "o"}) or (len(terms) > 1 and not letters <= {"O", "o"}):
         raise Undecided("order notation reads from left to right, with one kind of term on the right")
     op = _MEANING[min(letters)]
+    size = add(*(term.args[0] for term in terms))
+    if subtracted and not before and sign in (">=", ">") and op in ("<~", "<<"):  # A >= 1 - o(1)
+        return Relation(_excess(main, start), op, size), terms
     if sign not in ("=", r"\in", *_SIGNS_BEFORE.get(op, ("~~",))):
         raise Undecided(f"'{sign}' before {min(letters)}(...) has no agreed meaning")
-    size = add(*(term.args[0] for term in terms))
     if before:
         return _between_classes(start, before, main, op, size), [*before, *terms]
     if op in ("<~", "<<"):
         one_sided = main is not S.Zero and sign not in ("=", r"\in")
-        gap = subtract(start, main)
-        return Relation(gap if one_sided else _size(gap), op, size), terms
+        return Relation(_excess(start, main) if one_sided else _size(subtract(start, main)), op, size), terms
     if subtracted and sign != "=":
         raise Undecided(f"'{sign}' before a subtracted {min(letters)}(...) has no agreed meaning")
     return Relation(subtract(main, start) if subtracted else subtract(start, main), op, size), terms

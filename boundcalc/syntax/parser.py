@@ -219,6 +219,8 @@ class Parser(Cursor):
     def _number(self) -> Expr:
         token = self.take()
         mantissa, _, scale = token.text.lower().partition("e")
+        if self.spelling.tex and scale in ("-1", "+1") and mantissa.isdigit() and mantissa != "1":
+            self.ambiguous(token, f"{mantissa}*e {scale[0]} 1", f"{mantissa}*10^({int(scale)})")
         if len(scale) > 6 or len(mantissa) + abs(int(scale or 0)) > MAX_DIGITS:
             raise LimitError(TOO_LARGE, self.text, self.span(token))
         return (

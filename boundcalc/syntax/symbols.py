@@ -92,6 +92,12 @@ def _take_mark(parser: Parser) -> str:
     """A prime or a star, which is part of the name."""
     if parser.accept("'"):
         return "prime"
+    star, after = parser.next, parser.peek(1)
+    if parser.declarations.in_document and parser.typed(star) == "*" and star.start == parser.last.end:
+        is_sign = after.kind in ("+", "-") and after.start > star.end
+        if is_sign or after.kind in ("relation", "close", "end", ",", "/", "^"):  # x* in plain text
+            parser.take()
+            return "star"
     if parser.next.kind == "^":
         braced = parser.peek(1).text == "{" and parser.peek(3).text == "}"
         if mark := _MARKS.get(parser.peek(1 + braced).text):
@@ -118,7 +124,7 @@ def take_name(parser: Parser) -> str | None:
     if found is None:
         return None
     head, subscript = found
-    while parser.next.kind in ("_", "^", "'"):
+    while parser.next.kind in ("_", "^", "'", "*"):
         _hoist_subscript(parser)
         if parser.next.kind == "_" and not subscript:
             subscript = take_subscript(parser)

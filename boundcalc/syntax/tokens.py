@@ -39,12 +39,16 @@ _SUBSCRIPTS = "₀₁₂₃₄₅₆₇₈₉₊₋ₐₑₕᵢⱼₖₗₘₙ�
 _LOOK_ALIKES = {"−": "-", "–": "-", "‐": "-", "‑": "-", "∆": "Δ", "ˆ": "^", "’": "'", "ᐟ": "/", "ɑ": "α", "ɛ": "ε"}
 _INVISIBLE = "\u200b\u2060\u2061\u2062\ufeff"
 _UPRIGHT = r"mathrm|mathit|mathsf|mathtt|text(?:rm|it|sf|up|normal|sc)?|mbox|operatorname\*?"
+_STYLE = r"""\\[,;:!>\ \n]|\{\}(?![_^])|\\math(?:open|close)\s*\{\}|\\smash\s*\[[tb]+\]
+    |\\(?:q?quad|(?:display|text|script)style|(?:no)?limits|(?:neg)?(?:thin|med|thick|en)space|enskip|smash|boxed
+        |nonumber|notag|math(?:op|bin|rel|open|close|ord|strut))(?![A-Za-z])
+    |\\(?:[hm]space\*?|[hv]?phantom|label)\s*\{(?:[^{}]|\{[^{}]*\})*\}
+    |\\(?:m?kern|[hm]skip)\s*-?[\d.]+\s*(?:mu|pt|em|ex|mm)"""
 _PATTERN = re.compile(
     rf"""(?P<number>\d{{1,3}}(?:(?:\\,|\{{,\}})\d{{3}})+(?!\d)|(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+)?)
     |(?P<word>[A-Za-z][A-Za-z0-9]*(?:_[A-Za-z0-9]+)*)
     |(?P<blank>\s+|~(?!~))
-    |(?P<style>\\[,;:!>\ \n]|\\(?:q?quad|(?:display|text|script)style|(?:no)?limits|(?:thin|med|thick|en)space|enskip
-        |math(?:op|bin|rel|open|close|ord|strut))(?![A-Za-z])|\{{\}}(?![_^])|\\hspace\*?\{{[^{{}}]*\}})
+    |(?P<style>{_STYLE})
     |(?P<size>\\(?:m?left|m?right|middle|[bB]igg?[lrm]?)(?![A-Za-z])\s*[.<>]?)
     |(?P<upright>\\(?:{_UPRIGHT})\s*\{{(?P<braced>[A-Za-z](?:[A-Za-z0-9]|\\_)*)\}}
         |\\(?:{_UPRIGHT})\s+(?P<letter>[A-Za-z])|\{{\\(?:rm|it|sf)\s+(?P<switched>[A-Za-z][A-Za-z0-9]*)\s*\}})
@@ -53,12 +57,15 @@ _PATTERN = re.compile(
     re.VERBOSE | re.DOTALL | re.ASCII,
 )
 _WRAPPED = re.compile(
-    r"\s*(?:\$\$(.*)\$\$|\$(.*)\$|\\\((.*)\\\)|\\\[(.*)\\\]|\\begin\{equation\*?\}(.*)\\end\{equation\*?\})\s*[.,;]?\s*",
+    r"\s*(?:\$\$(.*)\$\$|\$(.*)\$|\\\((.*)\\\)|\\\[(.*)\\\]|"
+    r"\\begin\{(?:equation|align|gather|displaymath)\*?\}(.*)\\end\{[a-z]+\*?\})\s*[.,;]?\s*",
     re.DOTALL,
 )
 _RUN_ON_SUBSCRIPT = re.compile(r"[A-Za-z]+_\d+[A-Za-z].*")  # C_1d
 _LOGARITHM = re.compile(r"log(?:_?(\d+)|_([A-Za-z]))")
 _RUN_ON = re.compile(r"([A-Za-z]{0,2})(log|sqrt)([A-Za-z]?)")
+_INFIX = ("+", "-", "*", "/", "wedge", "vee", "relation")
+_PAIRS_OF_LETTERS = ("mu", "nu", "xi")  # in the TeX of a document, e^{-nu^2} is about n and u
 _WHOLE_SUBSCRIPTS = ("min", "max", "eff", "opt")
 
 
@@ -157,6 +164,10 @@ class _Words:
         called = after is not None and after.text == "("
         if before and before.kind == "_" and (not self.spelling.tex or word in _WHOLE_SUBSCRIPTS):
             yield Token("name", SYNONYMS.get(word, word), start, end)
+        elif word in ("sum", "int") and after is not None and after.kind == "_":
+            yield Token("command", f"\\{word}", start, end)
+        elif self.declarations.tex and word in _PAIRS_OF_LETTERS:
+            yield from self._split(token, after)
         elif word in FUNCTIONS:
             yield Token("function", FUNCTIONS[word], start, end)
         elif based := _LOGARITHM.fullmatch(word):
@@ -229,6 +240,18 @@ def _refuse_run_together(text: str, tokens: list[Token], declarations: Declarati
                 raise AmbiguousError(message, text, (start, end), f"or declare it, as in --var {name}")
 
 
+def _refuse_bare_denominator(text: str, tokens: list[Token], declarations: Declarations) -> None:
+    """Nothing in a plain `a/bc` shows that its products are starred."""
+    if any(token.kind == "*" for token in tokens):
+        return
+    for slash, (kind, name, start, end) in pairwise(tokens):
+        is_pair = slash.kind == "/" and kind == "name" and len(name) == 2 and name.isalpha() and name.islower()
+        if is_pair and text.count(name) == 1 and not (_is_name(name, declarations) or name in declarations.calls):
+            readings = (f"{text[:start]}{pair}{text[end:]}" for pair in (f"({name[0]}*{name[1]})", "*".join(name)))
+            hint = f"for one name, write \\mathrm{{{name}}} or declare it, as in --var {name}"
+            raise AmbiguousError(f"ambiguous: write {' or '.join(readings)}", text, (start, end), hint)
+
+
 def _refuse_both_variants(text: str, tokens: list[Token]) -> None:
     """`\\phi` and `\\varphi` are one name, so a formula with both would lose a symbol."""
     typed = {text[token.start : token.end]: token for token in tokens if token.text != "eps"}
@@ -239,13 +262,14 @@ def _refuse_both_variants(text: str, tokens: list[Token]) -> None:
 
 
 def _without_idle_braces(tokens: list[Token]) -> list[Token]:
-    """`{\\log} n`, as macros leave it."""
-    idle = {
-        brace
-        for at, token in enumerate(tokens[1:-1], 1)
-        if token.kind in ("function", "operator") and (tokens[at - 1].text, tokens[at + 1].text) == ("{", "}")
-        for brace in (at - 1, at + 1)
-    }
+    """`{\\log} n`, as macros leave it, and `n{+}1`, which only saves space."""
+
+    def is_idle(at: int) -> bool:
+        is_script = at < 2 or tokens[at - 2].kind in ("^", "_")
+        return tokens[at].kind in ("function", "operator") or (tokens[at].kind in _INFIX and not is_script)
+
+    braced = (at for at in range(1, len(tokens) - 1) if (tokens[at - 1].text, tokens[at + 1].text) == ("{", "}"))
+    idle = {brace for at in braced if is_idle(at) for brace in (at - 1, at + 1)}
     return [token for at, token in enumerate(tokens) if at not in idle] if idle else tokens
 
 
@@ -270,6 +294,7 @@ def tokenize(text: str, declarations: Declarations) -> tuple[list[Token], Spelli
         tokens = _without_idle_braces(tokens)
     if not spelling.loose:
         _refuse_run_together(text, tokens, declarations)
+        _refuse_bare_denominator(text, tokens, declarations)
     return [*tokens, Token("end", "", end, end)], spelling
 
 

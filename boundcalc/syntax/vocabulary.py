@@ -71,7 +71,7 @@ RELATIONS: dict[str, Op] = {sign: op for op, signs in _RELATION_SIGNS.items() fo
 _SIGNS = r"""
     + +
     - -
-    * * \cdot \times \ast · ⋅ × ∙ ∗
+    * * \cdot \cdotp \centerdot \times \ast · ⋅ × ∙ ∗
     / / \div ÷ ∕ ⁄ \slash
     ^ ^ **
     _ _
@@ -98,7 +98,7 @@ _SIGNS = r"""
     close \rangle ⟩ 〉
     bar | \vert ∣
     bar \| \Vert ‖ ∥
-    root √
+    root √ \surd
     root ∛
     root ∜
     command \frac \dfrac \tfrac \cfrac \nicefrac \sfrac

@@ -53,6 +53,12 @@ def named(name):
     ("text", "expected"),
     [
         ("a/b*c", a * c / b),
+        (r"\frac{k{-}1}{2{\cdot}n}", (k - 1) / (2 * n)),
+        (r"\sqrt{\vphantom{b^2}\smash[b]{a}}\mkern2mu c\label{eq:x}", sqrt(a) * c),
+        (r"\mathopen{}\left(a+b\right)\mathclose{}^2", (a + b) ** 2),
+        (r"\begin{align*}a\cdotp b\end{align*}", a * b),
+        (r"\sum_{j\in[n]} j", Sum(j, (j, 1, n))),
+        ("sum_{j=1}^n j", Sum(j, (j, 1, n))),
         ("2^3^2", 512),
         ("-x^2", -(x**2)),
         ("x^2/2", x**2 / 2),
@@ -206,6 +212,15 @@ def test_limits(text):
         evaluated(parse_formula(text))
 
 
+@pytest.mark.parametrize(
+    ("text", "readings"), [("a/bc", "a/(b*c) or a/b*c"), (r"\frac{1}{2e-1}", "2*e - 1 or 2*10^(-1)")]
+)
+def test_what_could_be_one_name_or_number_is_ambiguous(text, readings):
+    with pytest.raises(AmbiguousError) as caught:
+        parse_formula(text)
+    assert readings in caught.value.message
+
+
 def test_large_but_harmless_numbers_are_read():
     assert evaluated(parse_formula("n^(10^9) + 10^100 + 100!")) == n**10**9 + 10**100 + factorial(100)
 
@@ -254,7 +269,9 @@ def test_substitution_does_not_capture():
         (r"a = \Omega(b)", "a >~ b"),
         (r"a = \Theta(b) = \omega(c)", "a ~~ b; b >> c"),
         ("a = b + o(c)", "abs(a - b) << c"),
-        ("a <= b + O(c)", "a - b <~ c"),
+        ("a <= b + O(c)", "max(a - b, 0) <~ c"),
+        ("a >= 1 - o(c)", "max(1 - a, 0) << c"),
+        ("a = b(1 + O(c))", "abs(a - b) <~ b*c"),
         (r"a = b - \Theta(c)", "b - a ~~ c"),
         ("a = O(b) + d*O(c)", "a <~ b + d*c"),
         ("a = O(b) = o(c)", "a <~ b; b << c"),
@@ -266,7 +283,7 @@ def test_relations(text, expected):
 
 
 @pytest.mark.parametrize(
-    "text", ["a = n^{O(1)}", "O(a) = b", "a >= O(b)", "a = O_P(b)", r"a = \tilde O(b)", "a = b(1 + o(1))"]
+    "text", ["a = n^{O(1)}", "O(a) = b", "a >= O(b)", "a = O_P(b)", r"a = \tilde O(b)", "a = (1 + o(1))^n"]
 )
 def test_order_notation_without_a_plain_meaning_is_undecided(text):
     with pytest.raises(Undecided):

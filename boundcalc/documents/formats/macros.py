@@ -15,15 +15,15 @@ _STRUCTURAL = re.compile(r"begin|end|item|label|tag|input|include|(sub)*section|
 
 @dataclass(frozen=True)
 class Parameter:
-    """`default` makes it optional; with `closer`, it runs up to that token; `star` marks one that is only skipped."""
+    """`default` makes it optional; with `closer`, it runs up to that token; a `skipped` one has no number."""
 
     default: tuple[Piece, ...] | None = None
     closer: Piece | None = None
-    star: bool = False
+    skipped: str = ""  # the character that starts it
 
     def read(self, stream: Stream) -> list[Piece]:
-        if self.star:
-            stream.accept("*")
+        if self.skipped and self.default is None:
+            stream.accept(self.skipped)
             return []
         if closer := self.closer:
             return stream.until(lambda piece: piece[:2] == closer[:2])
@@ -40,7 +40,8 @@ class Macro:
 
     def expand(self, stream: Stream, place: Place) -> list[Piece]:
         """The body stands where the macro was used; the arguments keep their own places."""
-        arguments = [parameter.read(stream) for parameter in self.parameters]
+        read = [(parameter, parameter.read(stream)) for parameter in self.parameters]
+        arguments = [argument for parameter, argument in read if not parameter.skipped]
         expanded: list[Piece] = []
         body = iter(self.body)
         for piece in body:
@@ -57,6 +58,7 @@ class Macro:
 
 Definitions = Iterator[tuple[str, Macro | None]]  # None: defined in a way that cannot be followed
 _NOWHERE = Place("", 0)
+_STAR, _SIZE = Parameter(skipped="*"), Parameter(default=(), skipped="[")
 
 
 def _pieces(source: str) -> list[Piece]:
@@ -106,10 +108,12 @@ def _def(stream: Stream, _: Mapping[str, Macro | None]) -> Definitions:
     body = stream.until(lambda piece: piece.kind == "}")
     starts = [position for position, piece in enumerate(pattern) if piece.text == "#"]
     closers = [pattern[start + 2 : end] for start, end in zip(starts, [*starts[1:], len(pattern)], strict=False)]
-    if (pattern and starts[:1] != [0]) or any(len(closer) > 1 for closer in closers):
+    openers = pattern[: starts[0]] if starts else pattern
+    if any(opener.kind != "char" for opener in openers) or any(len(closer) > 1 for closer in closers):
         yield name, None
     else:
-        yield name, _macro(body, [Parameter(closer=closer[0] if closer else None) for closer in closers])
+        parameters = [Parameter(closer=closer[0] if closer else None) for closer in closers]
+        yield name, _macro(body, [*(Parameter(skipped=opener.text) for opener in openers), *parameters])
 
 
 def _let(stream: Stream, known: Mapping[str, Macro | None]) -> Definitions:
@@ -129,8 +133,15 @@ def _operator(stream: Stream, _: Mapping[str, Macro | None]) -> Definitions:
 
 def _delimiters(stream: Stream, _: Mapping[str, Macro | None]) -> Definitions:
     name, left, right = _name(stream), stream.argument(), stream.argument()
-    body = [*_pieces(r"\left"), *left, *_pieces(r"#3\right"), *right]
-    yield name, _macro(body, [Parameter(star=True), Parameter(default=()), Parameter()])
+    body = [*_pieces(r"\left"), *left, *_pieces(r"#1\right"), *right]
+    yield name, _macro(body, [_STAR, _SIZE, Parameter()])
+
+
+def _delimiters_around(stream: Stream, _: Mapping[str, Macro | None]) -> Definitions:
+    name, parameters = _name(stream), _counted(stream)
+    left, right, inside = stream.argument(), stream.argument(), stream.argument()
+    body = [*_pieces(r"\left"), *left, *(p for p in inside if p.text != "delimsize"), *_pieces(r"\right"), *right]
+    yield name, _macro(body, [_STAR, _SIZE, *parameters])
 
 
 def _specified(stream: Stream, _: Mapping[str, Macro | None]) -> Definitions:
@@ -153,6 +164,7 @@ DEFINERS: dict[str, Callable[[Stream, Mapping[str, Macro | None]], Definitions]]
     "let": _let,
     "DeclareMathOperator": _operator,
     "DeclarePairedDelimiter": _delimiters,
+    "DeclarePairedDelimiterX": _delimiters_around,
 }
 
 
@@ -163,7 +175,9 @@ def may_redefine(name: str) -> bool:
 # Commands that only decorate their argument, or print nothing that matters here.
 PRELUDE = r"""
 \def\label#1{} \def\nonumber{} \def\notag{} \def\qedhere{} \def\qed{} \def\allowbreak{} \def\relax{} \def\protect{}
-\def\xspace{}
+\def\xspace{} \def\IEEEnonumber{} \def\IEEEyesnumber{} \def\IEEEyessubnumber{} \def\IEEEnosubnumber{} \def\IEEEQEDhere{}
+\def\IEEEeqnarraynumspace{} \def\IEEEeqnarraymulticol#1#2#3{#3} \def\cancel#1{#1} \def\bcancel#1{#1}
+\def\resizebox#1#2#3{#3} \def\scalebox#1#2{#2} \newcommand\allowdisplaybreaks[1][]{}
 \def\phantom#1{} \def\hphantom#1{} \def\vphantom#1{} \def\index#1{} \def\nobreak{} \def\hfill{\quad}
 \def\ref#1{(ref)} \def\eqref#1{(ref)} \def\cref#1{(ref)} \def\Cref#1{(ref)} \def\autoref#1{(ref)}
 \def\lefteqn#1{#1} \def\shoveleft#1{#1} \def\shoveright#1{#1} \def\boxed#1{#1} \def\mathrel#1{#1}

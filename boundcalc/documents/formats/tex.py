@@ -28,6 +28,7 @@ _AS_WORDS = {
     "therefore": " therefore ",
 }
 _COLON = re.compile(r"(\{:\}|:)(\s|\\!)*$")  # of a := that was put together by hand
+_BRACED_SIGN = re.compile(r"(?<![_^])\{(:=|=:|[=<>]|\\(leq?|geq?|lesssim|gtrsim|asymp|ll|gg) )$")
 _OPERATOR = re.compile(r"[\s&]*([-+=<>/^_]|\\(le|ge|leq|geq|lesssim|gtrsim|asymp|cdot|times) )")
 _WIDE = re.compile(r"\s*([1-9][\d.]*\s*(em|ex|cm|in)|\d\d|0?\.\d+\s*(cm|in))")
 _DEFINING = re.compile(r"(\\(math|text)[a-z]* ?|\\(rm|tiny) |[{}\s])*(def\.?|\\Delta|\\(var)?triangle)[{}\s]*")
@@ -150,6 +151,8 @@ def _math(pieces: list[Piece], math: Math) -> Math:
         elif name == "=" and (colon := _COLON.search(math.text[-8:])):
             math.text = math.text[: -len(colon[0])] + ":".rjust(len(colon[0]))
             math.write("=", place)
+        elif kind == "}" and (sign := _BRACED_SIGN.search(math.text[-16:])):
+            math.text = math.text[: -len(sign[0])] + " " + sign[0][1:]
         elif name == "!" and math.tex:
             math.write("! ", place)  # n!= is no sign of inequality
         elif kind != "$":
@@ -208,7 +211,7 @@ def _is_name(text: str, math: Math, stream: Stream) -> bool:
     following = list(islice(iter(stream.take, None), 4))
     stream.put_back(following)
     is_operand = math.text.rstrip().endswith(tuple("+-=/")) or _OPERATOR.match(spelled(following))
-    return bool(is_operand and re.fullmatch(r"[A-Za-z][A-Za-z -]*[A-Za-z]", text))
+    return bool(is_operand and re.fullmatch(r"[A-Za-z][A-Za-z -]*[A-Za-z]|\([A-Z]{1,3}\)", text))
 
 
 def _write_space(math: Math, place: Place, inner: bool) -> None:

@@ -13,18 +13,31 @@ from boundcalc.syntax.tokens import is_known_word
 
 _RULE = re.compile(r"\s*([-=~*_#]\s*){3,}")
 _LABEL = re.compile(r"\s*(?:(?:step\s+)?\d+[.:)]|\(\w{1,3}\)(?=\s{2}|\s[A-Za-z0-9])|[*•])\s+", re.IGNORECASE)
+_DASH = re.compile(r"\s*-\s+(?=.*[=<>≤≥≲≳≍≪≫~])")  # at the margin a bullet, else a minus
+_AS_WORDS = {
+    **dict.fromkeys(("--", "---", "—"), "remark:"),
+    **dict.fromkeys(("=>", "==>", "⇒", "⟹"), "implies"),
+    **dict.fromkeys(("<=>", "<==>", "⇔", "⟺"), "iff"),
+}
 _REMARK = re.compile(r"(?:\s{2,}|\t)(?=[(\[][^()\[\]]*[)\]]\s*$)")
 _OPERATORS = "=<>~≤≥≲≳≍≪≫≠≔+-−*/^·×"
-_CONTINUES = re.compile(r"\s*(?:[=<>≤≥≲≳≍≪≫]|~~|:=)|\s+[-+−*/·×]\s")
+_CONTINUES = re.compile(r"\s*(?!<?==?>)(?:[=<>≤≥≲≳≍≪≫]|~~|:=)|\s+[-+−*/·×]\s")
 
 
 def items(source: str, file: str) -> Iterator[Item]:
     block: Math | None = None
+    indent = 0  # of the line that began the latest statement
     for number, (whole, following) in enumerate(pairwise([*source.split("\n"), ""]), 1):
         place = Place(file, number)
         line, _, comment = re.sub(r"(^|\s)#", r"\1%", whole).partition("%")
         directive = DIRECTIVE.fullmatch(comment)
-        label = _LABEL.match(line)
+        depth = len(line) - len(line.lstrip())
+        dash = _DASH.match(line)
+        if block and dash and depth <= indent:  # it is not indented to go on from the statement above
+            yield block
+            block = None
+        label = _LABEL.match(line) or (dash if not block and depth < 4 else None)
+        indent = indent if block and _CONTINUES.match(line) else depth
         line = "" if _RULE.fullmatch(line) else line[label.end() :] if label else line
         stretches = [] if "$" in line else list(_stretches(line))
         if stretches and not block and stretches[0][0] and not stretches[-1][0] and _CONTINUES.match(following):
@@ -72,11 +85,12 @@ def _prose(line: str, stretches: list[tuple[bool, str]], place: Place) -> Iterat
 
 def _stretches(line: str) -> Iterator[tuple[bool, str]]:
     """The line cut into prose (True) and mathematics. A word next to an operator is a name."""
-    words = _REMARK.sub(lambda _: f" {GAP}", line).split()
+    typed = _REMARK.sub(lambda _: f" {GAP}", line).split()
+    words = [_AS_WORDS.get(word, word) for word in typed]
 
     def is_english(position: int) -> bool:
         word = words[position].strip("()[].,:;!?\"'")
-        if word.lower() in CONNECTIVES:
+        if word.lower() in CONNECTIVES or typed[position] in _AS_WORDS:
             return True
         if (
             not re.fullmatch(r"[^\W\d_]{2,}([-'’][^\W\d_]{2,}|['’]s)*", word)
