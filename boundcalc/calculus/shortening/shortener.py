@@ -294,7 +294,7 @@ class Shortener(Certifier):
     def _logarithm(self, formula: Expr) -> Expr:
         argument = formula.args[0]
         excess = subtract(argument, S.One)
-        if self._seems(argument, "~~", S.One) and not self._seems(formula, "~~", S.One):
+        if self._seems(argument, "~~", S.One):
             shorter = self._explore(excess)
             if self._cost(shorter) < self._cost(formula) and holds(Relation(argument, "~~", S.One), self.context):
                 self._record(formula, excess, ("The argument has order one, so",))
