@@ -69,7 +69,10 @@ def compile_statement(rule: Rule, text: str, words: Vocabulary, shared: Collecti
             return premises[-1].variable
         if not formula.args or isinstance(formula, Sum | Integral):
             calls = [part for part in preorder_traversal(formula) if words.is_quantity(part)]
-            return fill(formula, {call: named(call) for call in calls})
+            # A scale is positive, whatever the parser can tell from the limits of an integral over it.
+            indices = formula.variables if formula.args else ()
+            positive = {index: symbol(index.name) for index in indices if index.name in rule.scales}
+            return fill(formula, positive | {call: named(call) for call in calls})
         return rebuild(formula, map(named, formula.args))
 
     with rule.block.blaming(text):
