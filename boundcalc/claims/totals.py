@@ -10,7 +10,7 @@ import sympy
 from sympy import Expr, Integer, Integral, S, Sum, Symbol, Tuple
 
 from boundcalc import prover
-from boundcalc.calculus.algebra import INFINITE, add, collected, outermost, substitute
+from boundcalc.calculus.algebra import INFINITE, add, outermost, substitute
 from boundcalc.calculus.closure import close
 from boundcalc.calculus.enclosures.bounds import enclosures
 from boundcalc.calculus.naming import unused_symbol
@@ -56,7 +56,7 @@ def has_totals(*relations: Relation) -> bool:
     )
 
 
-def plain(context: Context) -> Context:
+def _plain(context: Context) -> Context:
     """Without the assumptions that have totals."""
     return replace(context, assumptions=tuple(a for a in context.assumptions if not has_totals(a)))
 
@@ -95,19 +95,23 @@ def outer_conditions(claim: Relation) -> list[Relation]:
 
 
 def inner_conditions(claim: Relation, context: Context) -> Iterator[tuple[Relation, Context]]:
-    """What the terms of a total need but lose on being collected, as j/j does, each with the range of the index."""
+    """What the terms of its totals need in order to be defined, each with the range of the index."""
     for total in _totals(claim):
         (index, low, high), body = outermost(total)
         is_sum = isinstance(total, Sum)
-        x = Symbol(unused_symbol(index.name, context, total).name, real=True, integer=is_sum or None)
+        name = unused_symbol(index.name, context, total).name
+        x = Symbol(name, real=True, positive=index.is_positive or None, integer=is_sum or None)
         body, op = nodes.substitute(body, {index: x}), _UP_TO[is_sum]
-        kept = {needed.map(collected) for needed in conditions(collected(body))}
-        lost = [needed for needed in conditions(body) if needed.map(collected) not in kept]
-        lost = [needed for needed in lost if is_sum or needed.op != "!=" or x not in needed.symbols]
+        needs = [c for c in conditions(body) if not has_totals(c) and (is_sum or not _excludes_points(c, x))]
         for first, last in ((low, high), (high, low))[: 1 if is_sum or low in INFINITE or high in INFINITE else 2]:
-            inside = context.assuming(*_link(first, op, x) or (), *_link(x, op, last) or ())
-            yield from ((needed, inside) for needed in lost if not has_totals(needed))
+            inside = counting([claim], _plain(context)).assuming(*_link(first, op, x) or (), *_link(x, op, last) or ())
+            yield from ((needed, inside) for needed in needs)
             yield from inner_conditions(Relation(body, "=", S.Zero), inside)
+
+
+def _excludes_points(condition: Relation, x: Symbol) -> bool:
+    """An integrand may be singular at single points. Whether the integral then converges is for its closed form."""
+    return x in condition.symbols and (condition.op == "!=" or condition.left.func is sympy.Abs)
 
 
 def cases(claim: Relation, context: Context) -> list[Case]:
@@ -115,7 +119,7 @@ def cases(claim: Relation, context: Context) -> list[Case]:
     if not has_totals(claim, *context.assumptions):
         return [Case(StandIn((claim,), (claim,)), context, context)]
     closed = [assumption for assumption in context.assumptions if has_totals(assumption)]
-    context, found = counting([claim], plain(context)), []
+    context, found = counting([claim], _plain(context)), []
     for own, *assumed in product(*(_stand_ins(relation, context) for relation in (claim, *closed))):
         when = tuple(dict.fromkeys(c for part in (own, *assumed) for c in part.when))
         steps = tuple(step for part in (*assumed, own) for step in part.steps)
@@ -171,7 +175,7 @@ def _stand_ins(relation: Relation, context: Context) -> list[StandIn]:
     relation = relation.mirrored() if relation.op[0] == ">" else relation
     if (finite := bounded_side(relation)) is not None:
         return list(_by_convergence(finite, context))
-    return list((_by_order if relation.is_order else _by_bounds)(relation, context))
+    return _by_remainder(relation, context) or list((_by_order if relation.is_order else _by_bounds)(relation, context))
 
 
 def _closed(side: Expr, context: Context) -> tuple[Regime, ...]:
@@ -191,6 +195,23 @@ def _by_order(relation: Relation, context: Context) -> Iterator[StandIn]:
             fails = small is not large and (small is S.Infinity or (large is S.Infinity and relation.op == "~~"))
             form = _link(small, relation.op, large)
             yield StandIn(form, (FALSE,) if fails else form, when, steps)
+
+
+def _by_remainder(relation: Relation, context: Context) -> list[StandIn]:
+    """`abs(sum - log(n)) <~ 1`: orders would lose what cancels, but the difference lies between its bounds."""
+    gap = relation.left.args[0] if relation.left.func is sympy.Abs else S.Zero
+    is_difference = gap.is_Add and any(sympy.Mul.make_args(term)[0].is_negative for term in gap.args)
+    if not is_difference or relation.op not in ("<~", "<<") or relation.right.has(Sum, Integral):
+        return []
+    found = []
+    for bounded in _by_bounds(Relation(gap, "=", S.Zero), context):
+        sides = [link.left if link.right is S.Zero else link.right for link in bounded.weaker or ()]
+        if len(sides) != 2 or bounded.stronger is not None:
+            return []
+        stronger = tuple(replace(relation, left=nodes.node(sympy.Abs, side)) for side in sides)
+        least = nodes.node(sympy.Max, sides[0], nodes.negate(sides[1]), S.Zero)
+        found.append(replace(bounded, stronger=stronger, weaker=(replace(relation, left=least),)))
+    return found
 
 
 def _by_bounds(relation: Relation, context: Context) -> Iterator[StandIn]:

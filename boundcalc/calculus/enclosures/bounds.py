@@ -90,7 +90,7 @@ def enclose(f: Expr, span: Span) -> Enclosure:
     if not is_defined(moving, span):
         return Enclosure()
     methods = (_written_out, _classical, _closed, _even, _in_pieces, _by_integral, _termwise, _by_shape, _with_head)
-    for method in methods:
+    for method in (*methods, _by_weight):
         with suppress(Irregular):
             found = method(moving, span)
             return _scaled(found, fixed, span)
@@ -208,7 +208,30 @@ def _by_integral(f: Expr, span: Span) -> Enclosure:
         found = replace(found, upper=extremum(Min, found.upper, series[1]))
     says = f"The terms {'increase' if way > 0 else 'decrease'}, so compare the sum with the integral:"
     shown = _shown(f, span, found.lower, found.upper, says)
-    return replace(shown, steps=(*integral.steps, *shown.steps))
+    shown = replace(shown, steps=(*integral.steps, *shown.steps))
+    with suppress(Irregular):
+        if not integral.is_exact and shown.upper is not None:
+            weighted = _by_weight(f, span)
+            return Enclosure(shown.lower, extremum(Min, shown.upper, weighted.upper), (*shown.steps, *weighted.steps))
+    return shown
+
+
+def _by_weight(f: Expr, span: Span) -> Enclosure:
+    """The logarithms of a product at their largest, as in the sum of sqrt(log(t)/t)."""
+    base, outer = (f.base, f.exp) if f.is_Pow and f.exp.is_Rational else (f, S.One)
+    if not all(span.is_nonnegative(factor) for factor, _ in factors(base)):
+        raise Irregular
+    parts = [power(factor, multiply(k, outer)) for factor, k in factors(base)]
+    weight = multiply(*(part for part in parts if part.has(sympy.log)))
+    rest = multiply(*(part for part in parts if not part.has(sympy.log)))
+    if not (span.varies(weight) and span.varies(rest)):
+        raise Irregular
+    most = end_value(weight, span.high if trend(weight, span) > 0 else span.low, span)
+    inner = enclose(rest, span)
+    if most is None or inner.upper is None:
+        raise Irregular
+    shown = _shown(f, span, None, multiply(most, inner.upper), "Take the logarithms at their largest:")
+    return replace(shown, steps=(*inner.steps, *shown.steps))
 
 
 def _by_shape(f: Expr, span: Span) -> Enclosure:
