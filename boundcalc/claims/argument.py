@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from sympy import Integer, Mul, S
 
 from boundcalc import prover
-from boundcalc.claims import totals
+from boundcalc.claims import termwise, totals
 from boundcalc.claims.wording import listed
 from boundcalc.derivation import Context, Relation, Step
 from boundcalc.errors import Undecided
@@ -32,6 +32,7 @@ class Duty(NamedTuple):
     context: Context
     steps: tuple[Step, ...] = ()
     when: tuple[Relation, ...] = ()
+    is_routine: bool = False  # its proof is checked, but not written out
 
 
 @dataclass(frozen=True)
@@ -44,11 +45,18 @@ class Argument:
 
 
 def _closing(relation: Relation, context: Context) -> Iterator[Duty]:
-    yield from (Duty(needed, inside) for needed, inside in totals.inner_conditions(relation, totals.plain(context)))
+    for needed, inside in totals.inner_conditions(relation, context):
+        yield Duty(needed, inside, is_routine=True)
     for case in totals.cases(relation, context):
         yield from (Duty(needed, case.to_prove, when=case.claim.when) for needed in totals.outer_conditions(relation))
         for stronger in case.claim.stronger or (totals.FALSE,):
             yield Duty(stronger, case.to_prove, case.claim.steps, case.claim.when)
+
+
+def _term_by_term(relation: Relation, context: Context) -> Iterator[Duty]:
+    (terms, inside), *others = termwise.requirements(relation, context)
+    yield Duty(terms, inside, (Step(("Term by term, it is enough to show that ", terms, ".")),))
+    yield from (Duty(*other) for other in others)
 
 
 def _with_constant(constant: Integer, relation: Relation, context: Context) -> Iterator[Duty]:
@@ -62,6 +70,7 @@ def _with_constant(constant: Integer, relation: Relation, context: Context) -> I
 
 REDUCTIONS: dict[str, Callable[[Relation, Context], Iterator[Duty]]] = {
     "closed forms": _closing,
+    "term by term": _term_by_term,
     "constant 1": partial(_with_constant, S.One),
     "large constant": partial(_with_constant, LARGE),
 }
@@ -72,7 +81,11 @@ def argue(relation: Relation, context: Context, *, thorough: bool = True) -> Arg
     names = ("constant 1", "large constant") if thorough and relation.op in ("<~", ">~", "~~") else ()
     reduced = (_reduce(name, relation, context, False) for name in names)
     if totals.has_totals(relation, *context.assumptions):
-        return _reduce("closed forms", relation, context, thorough) or next(filter(None, reduced), None)
+        return (
+            _reduce("term by term", relation, context, False)
+            or _reduce("closed forms", relation, context, thorough)
+            or next(filter(None, reduced), None)
+        )
     if relation.is_order:
         return _by_orders(relation, context, thorough) or next(filter(None, reduced), None)
     if relation.right is S.Zero or any(assumption.is_order for assumption in context.assumptions):
@@ -134,7 +147,7 @@ def steps(argument: Argument, relation: Relation, context: Context) -> Iterator[
             yield from checked.steps()
     else:
         for part, duty in zip(argument.parts, REDUCTIONS[argument.by](relation, context), strict=True):
-            own = (*duty.steps, *steps(part, duty.relation, duty.context))
+            own = () if duty.is_routine else (*duty.steps, *steps(part, duty.relation, duty.context))
             yield from (Step(("Suppose that ", *listed(duty.when), "."), substeps=own),) if duty.when else own
 
 

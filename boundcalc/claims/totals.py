@@ -52,7 +52,8 @@ class Case:
 def has_totals(*relations: Relation) -> bool:
     """Whether there is a sum, an integral, or a claim that something is finite."""
     return any(
-        next(_totals(relation), None) is not None or bounded_side(relation) is not None for relation in relations
+        next(outermost_totals(relation), None) is not None or bounded_side(relation) is not None
+        for relation in relations
     )
 
 
@@ -63,7 +64,7 @@ def _plain(context: Context) -> Context:
 
 def counting(claims: Sequence[Relation], context: Context) -> Context:
     """With the positive symbols that are limits of the claims' sums at least 1."""
-    for total in (total for claim in claims for total in _totals(claim)):
+    for total in (total for claim in claims for total in outermost_totals(claim)):
         context = with_whole_limits(total, context)
     return context
 
@@ -85,7 +86,7 @@ def ways_to_be_whole(*relations: Relation) -> Iterator[tuple[Relation, ...]]:
 
 
 def _ends(*relations: Relation) -> list[Expr]:
-    sums = (total for relation in relations for total in _totals(relation) if isinstance(total, Sum))
+    sums = (total for relation in relations for total in outermost_totals(relation) if isinstance(total, Sum))
     return list(dict.fromkeys(unshifted(end) for total in sums for end in total.limits[-1][1:]))
 
 
@@ -96,7 +97,7 @@ def outer_conditions(claim: Relation) -> list[Relation]:
 
 def inner_conditions(claim: Relation, context: Context) -> Iterator[tuple[Relation, Context]]:
     """What the terms of its totals need in order to be defined, each with the range of the index."""
-    for total in _totals(claim):
+    for total in outermost_totals(claim):
         (index, low, high), body = outermost(total)
         is_sum = isinstance(total, Sum)
         name = unused_symbol(index.name, context, total).name
@@ -139,7 +140,7 @@ def unrolled(claim: Relation, context: Context, far: bool) -> Iterator[Case]:
         product(UNROLLED_LIMITS[: None if far and len(ends) == 1 else 4], repeat=len(ends)) if len(ends) <= 2 else ()
     ):
         pinned = dict(zip(ends, map(Integer, values), strict=True))
-        written = {total: _written_out(total, pinned) for total in _totals(claim)}
+        written = {total: _written_out(total, pinned) for total in outermost_totals(claim)}
         if written and None not in written.values():
             here = context.assuming(*(Relation(end, "=", value) for end, value in pinned.items()))
             here = here.assuming(*outer_conditions(claim))
@@ -160,7 +161,7 @@ def _written_out(total: Sum | Integral, pinned: dict[Symbol, Integer]) -> Expr |
     return None
 
 
-def _totals(relation: Relation) -> Iterator[Sum | Integral]:
+def outermost_totals(relation: Relation) -> Iterator[Sum | Integral]:
     pending = [relation.right, relation.left]
     while pending:
         if isinstance(formula := pending.pop(), Sum | Integral):
@@ -215,7 +216,7 @@ def _by_remainder(relation: Relation, context: Context) -> list[StandIn]:
 
 
 def _by_bounds(relation: Relation, context: Context) -> Iterator[StandIn]:
-    totals = list(dict.fromkeys(_totals(relation)))
+    totals = list(dict.fromkeys(outermost_totals(relation)))
     for chosen in product(*(enclosures(total, context) for total in totals)):
         when = tuple(dict.fromkeys(c for enclosure in chosen for c in enclosure.when))
         steps = tuple(step for enclosure in chosen for step in enclosure.steps)

@@ -142,7 +142,7 @@ def _ordered_sides(claim: Relation) -> list[tuple[Expr, Expr]]:
 def _obstacle(claim: Relation, context: Context) -> Sentence:
     """What was in the way."""
     try:
-        for needed, inside in totals.inner_conditions(claim, totals.plain(context)):
+        for needed, inside in totals.inner_conditions(claim, context):
             if not argue(needed, inside):
                 return "each term of a sum or integral must be defined, and ", needed, " could not be proved."
         for case in totals.cases(claim, context):

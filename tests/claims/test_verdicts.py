@@ -159,9 +159,11 @@ def test_a_refutation_is_explained():
         "sum(0*log(j - 5) + 1, j, 1, n) <~ n",
         "sum(sum((i - 2)/(i - 2), i, 1, j), j, 1, n) <~ n^2",
         "integral(sqrt(x - 1)^2, x, 0, 4) >= 0",
+        "sum(j^2 + sqrt(j - 2), j, 1, n) >~ n^2",
+        "integral(exp(-sqrt(a - 1)*x), x, 0, 1) <= 1",
     ],
 )
-def test_collecting_a_term_does_not_hide_where_it_is_undefined(claim):
+def test_closing_a_total_does_not_hide_an_undefined_term(claim):
     answer = ask(claim)
     assert answer["status"] == "undecided"
     assert "must be defined" in answer["message"]
