@@ -14,7 +14,7 @@ from boundcalc.claims import totals
 from boundcalc.derivation import Context, Relation
 from boundcalc.documents.constants import constants
 from boundcalc.documents.scope import Scope
-from boundcalc.errors import LimitError
+from boundcalc.errors import LimitError, Undecided
 from boundcalc.kernel.domain import conditions
 from boundcalc.syntax.spelling import mentions
 
@@ -29,7 +29,10 @@ def symbols_of(relations: Iterable[Relation]) -> frozenset[Symbol]:
 
 
 def domain(relation: Relation) -> Facts:
-    return (*conditions(relation.left, True), *conditions(relation.right, True))
+    """What may be assumed for it to be defined. Where that is not clear, a proof has to show it."""
+    with suppress(Undecided):
+        return (*conditions(relation.left, True), *conditions(relation.right, True))
+    return ()
 
 
 def signs(relation: Relation) -> Facts:
@@ -131,6 +134,8 @@ class Problem:
         context = Context((), parameters).assuming(*needed, *growth)
         unsigned = (sign for relation in (*facts, claim) for sign in signs(relation))
         for condition in (*self.implied, *(c for relation in (*facts, claim) for c in domain(relation)), *unsigned):
+            if totals.has_totals(condition) and not any(map(syntax.is_opaque, condition.symbols)):
+                continue  # the bounds on the sum settle it
             if condition.symbols and condition.symbols <= symbols and not _follows(condition, context):
                 context = context.assuming(condition)
         return context.assuming(*facts, *syntax.known_bounds(symbols))

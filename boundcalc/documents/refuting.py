@@ -5,19 +5,24 @@ or restricted any other symbol, so the step must fail whatever those are, even i
 """
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from sympy import Expr, S, Symbol
 
+from boundcalc import deadline
+from boundcalc.claims import totals
 from boundcalc.claims.argument import argue
-from boundcalc.claims.refutation import GLANCE, SEARCH, Refutation, refute
+from boundcalc.claims.refutation import GLANCE, LAST_RESORT, LOOK, SEARCH, Refutation, refute
 from boundcalc.claims.wording import listed
 from boundcalc.derivation import Context, Op, Relation, Sentence
 from boundcalc.documents import constants
 from boundcalc.documents.problem import Facts, Problem, is_consistent
+from boundcalc.errors import OutOfTime
 from boundcalc.prover.asymptotics.formulas import T
 from boundcalc.syntax import substitute
 
+SHARE_FOR_A_PATH = 0.5  # of the time that is left, so that the next path gets its turn
 _AS_ORDER: dict[Op, Op] = {"<": "<~", "<=": "<~", ">": ">~", ">=": ">~", "=": "~~"}
 _TIME = Symbol("t_{path}", positive=True)  # the t of a witness, apart from any t of the document
 
@@ -32,7 +37,8 @@ class Counterexample:
 
 def counterexample(claim: Relation, context: Context) -> Refutation | None:
     """Values of all the symbols for which the claim fails."""
-    return refute(claim, context, GLANCE) or refute(claim, context, SEARCH)
+    found = refute(claim, context, GLANCE) or refute(claim, context, SEARCH)
+    return found or (refute(claim, context, LAST_RESORT) if totals.limits(claim) and not claim.is_order else None)
 
 
 class Refuter:
@@ -99,7 +105,9 @@ class Refuter:
         pinned = Context((*kept, *[Relation(_TIME, ">>", S.One)] * moves), held.difference(values))
         claim = along(self.claim)
         negations = [replace(claim, op="<"), replace(claim, op=">")] if claim.op == "=" else claim.negations()
-        return any(not refute(n, pinned, GLANCE) and argue(n, pinned) for n in negations) and is_consistent(pinned)
+        with suppress(OutOfTime), deadline.limit(deadline.remaining() * SHARE_FOR_A_PATH):
+            return any(not refute(n, pinned, LOOK) and argue(n, pinned) for n in negations) and is_consistent(pinned)
+        return False
 
     def _described(self, found: Refutation, context: Context) -> Counterexample:
         values = found.witness.values
