@@ -60,7 +60,7 @@ def _before_brackets(text: str) -> set[str]:
     """The names that occur only there."""
     applied, bare = set[str](), set[str]()
     for token, after in pairwise(scan(f"{text} .")[0]):
-        *factors, last = token.text if token.kind == "word" and token.text.isalpha() else [token.text]
+        *factors, last = list(token.text) if token.kind == "word" and token.text.isalpha() else [token.text]
         bare.update(factors)
         (applied if after.text in ("(", "[") else bare).add(last)
     return applied - bare

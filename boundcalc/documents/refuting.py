@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from sympy import Expr, S, Symbol
+from sympy import Expr, S, Symbol, ceiling, floor
 
 from boundcalc import deadline
 from boundcalc.claims import totals
@@ -38,7 +38,9 @@ class Counterexample:
 def counterexample(claim: Relation, context: Context) -> Refutation | None:
     """Values of all the symbols for which the claim fails."""
     found = refute(claim, context, GLANCE) or refute(claim, context, SEARCH)
-    return found or (refute(claim, context, LAST_RESORT) if totals.limits(claim) and not claim.is_order else None)
+    is_rounded = any(side.has(floor, ceiling) for side in (claim.left, claim.right))
+    is_hard = is_rounded or (totals.limits(claim) and not claim.is_order)  # for the short search
+    return found or (refute(claim, context, LAST_RESORT) if is_hard else None)
 
 
 class Refuter:

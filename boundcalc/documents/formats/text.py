@@ -36,8 +36,11 @@ def items(source: str, file: str) -> Iterator[Item]:
         if block and dash and depth <= indent:  # it is not indented to go on from the statement above
             yield block
             block = None
-        label = _LABEL.match(line) or (dash if not block and depth < 4 else None)
-        indent = indent if block and _CONTINUES.match(line) else depth
+        goes_on = block and depth > max(indent, 3) and _CONTINUES.match(line)
+        label = (
+            None if goes_on else _LABEL.match(line) or (dash if depth < 4 and not (block and depth > indent) else None)
+        )
+        indent = indent if goes_on or (block and _CONTINUES.match(line) and not label) else depth
         line = "" if _RULE.fullmatch(line) else line[label.end() :] if label else line
         stretches = [] if "$" in line else list(_stretches(line))
         if stretches and not block and stretches[0][0] and not stretches[-1][0] and _CONTINUES.match(following):
