@@ -71,9 +71,12 @@ def _closed(formula: Expr, context: Context) -> tuple[Expr, list[Step]]:
     return closure.closed(formula), closure.steps
 
 
-def shortest(formula: Expr, context: Context) -> Expr:
-    """One formula for the whole context, with no numerical check. For formulas without sums or integrals."""
+def shortest(formula: Expr, context: Context, quick: bool = False) -> Expr:
+    """One formula for the whole context, with no numerical check. For formulas without sums or integrals.
+
+    `quick` gives up early on hard proofs, and so may keep a term that could go.
+    """
     try:
-        return tidy(Shortener(context).shortest(formula))
+        return tidy(Shortener(context, quick=quick).shortest(formula))
     except Undecided:
         return tidy(formula)

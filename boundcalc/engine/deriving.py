@@ -9,7 +9,7 @@ from itertools import chain
 from sympy import Expr, Max, S, Symbol
 
 from boundcalc import deadline
-from boundcalc.calculus.algebra import collected, divide, factors, from_factors, multiply
+from boundcalc.calculus.algebra import collected, divide, factors, from_factors, multiply, symbols
 from boundcalc.calculus.layout import tidy
 from boundcalc.calculus.regimes.merging import merge
 from boundcalc.derivation import Answer, LazySteps, Regime, Relation, Sentence, Step
@@ -19,6 +19,7 @@ from boundcalc.engine.formulas import fill
 from boundcalc.engine.library.entries import Quantity
 from boundcalc.engine.library.statements import LOWER, UPPER, Side
 from boundcalc.engine.obstacles import BOUND_NAMES, Moving, reasons
+from boundcalc.engine.ranking import pruned
 from boundcalc.engine.search import Search
 from boundcalc.engine.selection import Cell, Selection, exclusive, hypotheses
 from boundcalc.errors import OutOfTime, Undecided
@@ -41,7 +42,12 @@ class Derivation:
     def __post_init__(self) -> None:
         self.library, self.setting = self.search.library, self.search.setting
         self.selection = Selection(self.setting, self.library)
-        self.uppers, self.lowers = self.search.solve(self.subject, UPPER), self.search.solve(self.subject, LOWER)
+        self.uppers, self.lowers = self._solved(UPPER), self._solved(LOWER)
+
+    def _solved(self, side: Side) -> list[Bound]:
+        """A bound in which a rule's own variable is left over says nothing about the question."""
+        found = self.search.solve(self.subject, side)
+        return [bound for bound in found if not symbols(bound.value) & self.setting.dummies]
 
     def wants_fixed(self) -> frozenset[Symbol]:
         """The symbols that stop a route by moving, where there is no other route but a last resort."""
@@ -132,7 +138,8 @@ class Derivation:
         # A factor such as the noise level is worth showing even where it is held fixed.
         kept = self.setting.context.parameters.intersection(self.search.shared.values())
         weight = from_factors(factor for factor in factors(formula) if factor[0] in kept)
-        rest = self.setting.shortened(divide(formula, weight), when)
+        rest = divide(formula, weight)
+        rest = self.setting.shortened(pruned(rest, when, self.setting) if is_upper else rest, when)
         return Relation(subject, "<~" if is_upper else ">~", tidy(multiply(weight, collected(rest))) if kept else rest)
 
     def _regime(self, cell: Cell, routes: bool) -> Regime:

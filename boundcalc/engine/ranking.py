@@ -50,6 +50,17 @@ def supersedes(a: Bound, b: Bound, setting: Setting) -> bool:
     return not b.is_exact or not is_as_good(b.value, a.value, a.side, b.when, setting, "exactly")
 
 
+def pruned(formula: Expr, when: When, setting: Setting) -> Expr:
+    """An upper bound without the terms that another dominates. Proofs about two terms are quicker than about all."""
+    kept = list(_orders(formula))
+    if not formula.is_Add or not all(setting.holds(Relation(part, ">=", S.Zero), when, quick=True) for part in kept):
+        return formula
+    for part in tuple(kept):
+        if any(setting.holds(Relation(part, "<~", other), when, quick=True) for other in kept if other != part):
+            kept.remove(part)
+    return add(*kept)
+
+
 @lru_cache(maxsize=4096)
 def _orders(formula: Expr) -> tuple[Expr, ...]:
     """Terms whose sum has the order of the formula: `(2*a + b)^2/n` gives a^2/n and b^2/n."""

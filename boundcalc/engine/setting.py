@@ -49,9 +49,9 @@ class Setting:
 
     def shortened(self, formula: Expr, when: When) -> Expr:
         """Of the same order, and laid out for reading."""
-        return (
-            formula if formula.is_Symbol else self.in_time(lambda: shortest(formula, self.under(when)), tidy(formula))
-        )
+        if formula.is_Symbol:
+            return formula
+        return self.in_time(lambda: shortest(formula, self.under(when), quick=True), tidy(formula))
 
     def in_time(self, work: Callable[[], T], otherwise: T) -> T:
         """One hard side question must not cost the whole answer."""

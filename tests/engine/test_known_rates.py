@@ -54,6 +54,7 @@ def test_known_rate(question, assume, const, path, upper, lower):
         ("uniform_convexity(lp(p, d))", "1 < p <= 2", "p - 1"),
         ("uniform_smoothness(dual(schatten(p, d)))", "1 < p <= 2", "1/(p - 1)"),
         ("uniform_smoothness(dual(subspace(lp(3, d))), 3/2)", "d >= 2", "1"),
+        ("uniform_smoothness(schatten(3/2, d), 5/4)", "d >= 2", "1"),
         ("banach_mazur(dual(lp(oo, d)))", "d >= 2", "sqrt(d)"),
         ("noise_error(min_norm(hilbert(d)))", "d >= n + 2", "n/(d - n - 1)"),
         ("quantile(worst_of(average(bounded_variables(N, b)), M))", "M >= 2", "b*sqrt(log(M/delta)/(2*N))"),

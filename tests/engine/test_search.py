@@ -158,3 +158,28 @@ def test_a_symbol_is_not_fixed_unasked_if_an_assumption_makes_it_grow():
     assert not answer.context.parameters
     assert [str(regime.value) for regime in answer.regimes] == ["d/eps**2"]
     assert boundcalc.derive("noise_error(min_norm(lp(p, d)))", assume=["p = 1 + 1/log(d)", "d >= n^2"]).status == "ok"
+
+
+def test_convexity_passes_to_a_larger_power():
+    (regime,) = boundcalc.derive("uniform_convexity(lp(3, d), 4)").answer.regimes
+    assert regime.lower == regime.value == 1
+
+
+def test_a_variable_of_a_rule_is_never_left_in_an_answer(rules):
+    folder = rules("""
+[[quantity]]
+signature = "spread(x)"
+
+[[rule]]
+id = "spread"
+states = ["spread(x) <~ x*t"]
+scales = { t = "1" }
+""")
+    assert boundcalc.derive("spread(a)", rules=folder).status == "undecided"
+
+
+def test_a_sum_of_rates_keeps_no_dominated_term():
+    question = "minimax(max(halfspaces(V), sparse(s, d)))"
+    (result,) = boundcalc.derive(question, assume=["V <= n", "s <= d <= n"], timeout=300).data()["results"]
+    assert "log(e*n/V)" in result["value"] and "log(e*n/s)" in result["value"]
+    assert result["value"].count("+") == 1

@@ -24,8 +24,8 @@ _THOROUGH_DEPTH = 2  # deeper guesses get only a quick attempt at a proof
 class Certifier(ABC):
     """Remembers what it has shortened in one context, and notes each replacement in `steps`."""
 
-    def __init__(self, context: Context, *, depth: int = 0) -> None:
-        self.context = context
+    def __init__(self, context: Context, *, depth: int = 0, quick: bool = False) -> None:
+        self.context, self._quick = context, quick
         self.steps: list[Step] = []
         self._depth = depth
         self._symbols: frozenset[sympy.Symbol] = frozenset()
@@ -57,7 +57,7 @@ class Certifier(ABC):
         return is_evidently_positive(formula) or self._seems(formula, ">=", S.Zero)
 
     def _certified(self, old: Expr, new: Expr, *says: str | Expr) -> bool:
-        proved = holds(Relation(old, "~~", new), self.context, quick=self._depth > _THOROUGH_DEPTH)
+        proved = holds(Relation(old, "~~", new), self.context, self._quick or self._depth > _THOROUGH_DEPTH)
         if proved:
             self._record(old, new, says)
         return proved

@@ -45,8 +45,8 @@ _PARTNERS: tuple[Op, ...] = ("~~", "<~")
 class Shortener(Certifier):
     """Shortens formulas in one context. If `splits`, it asks for regimes where the parameters decide the result."""
 
-    def __init__(self, context: Context, *, splits: bool = False, depth: int = 0) -> None:
-        super().__init__(context, depth=depth)
+    def __init__(self, context: Context, *, splits: bool = False, depth: int = 0, quick: bool = False) -> None:
+        super().__init__(context, depth=depth, quick=quick)
         self._splits = splits
         self.unproved: dict[Expr, Expr] = {}  # differences whose leading term was found but not proved
 
@@ -191,10 +191,12 @@ class Shortener(Certifier):
             for part in tuple(kept):
                 rest = [other for other in kept if other != part]
                 if rest and self._seems(formula, "~~", shorter := rebuild(formula, rest)):
-                    proof_is_due = not trusting and not holds(Relation(formula, "~~", shorter), self.context)
+                    proof_is_due = not trusting and not holds(
+                        Relation(formula, "~~", shorter), self.context, self._quick
+                    )
                     kept = kept if proof_is_due else rest
             result = rebuild(formula, kept)
-            if result == formula or not trusting or holds(Relation(formula, "~~", result), self.context):
+            if result == formula or not trusting or holds(Relation(formula, "~~", result), self.context, self._quick):
                 break
         if result != formula:
             what = {Add: "terms that the rest dominates", Max: "smaller parts", Min: "larger parts"}[formula.func]
