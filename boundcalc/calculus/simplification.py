@@ -1,10 +1,11 @@
 """The shortest formula of the same order, in every regime."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from sympy import Expr, Integral, Max, Min, Sum
 
-from boundcalc.calculus.algebra import INFINITE, collected, extremum, factors
+from boundcalc.calculus.algebra import INFINITE, collected, extremum, factors, outermost
 from boundcalc.calculus.evidence.checks import crosscheck, proves
 from boundcalc.calculus.layout import tidy
 from boundcalc.calculus.regimes.merging import as_case, merge
@@ -14,7 +15,7 @@ from boundcalc.calculus.totals.span import with_whole_limits
 from boundcalc.derivation import Context, Regime, Relation, Step
 from boundcalc.errors import InputError, Undecided
 from boundcalc.kernel.domain import conditions
-from boundcalc.syntax import plain
+from boundcalc.syntax import plain, substitute
 
 
 def simplify(formula: Expr, context: Context) -> tuple[Regime, ...]:
@@ -38,14 +39,25 @@ def simplify(formula: Expr, context: Context) -> tuple[Regime, ...]:
         yield Regime(value=tidy(value), steps=tuple(steps))
 
     context = with_whole_limits(formula, context)
-    _refuse_undefined(formula, context)
-    return _as_one(merge(by_regime(compute, context), context), context)
+    needs = _open_conditions(formula, context)
+    notes = tuple(("only where it is defined, which needs ", condition) for condition in needs)
+    regimes = _as_one(merge(by_regime(compute, context), context), context)
+    return tuple(replace(regime, notes=(*regime.notes, *notes)) for regime in regimes)
 
 
-def _refuse_undefined(formula: Expr, context: Context) -> None:
-    for condition in conditions(formula):
-        if not condition.left.has(Sum, Integral) and proves(condition.negations()[0], context):
+def _open_conditions(formula: Expr, context: Context) -> list[Relation]:
+    """What the formula needs in order to be defined, beyond the assumptions. Raises InputError if one must fail."""
+    needs = list(conditions(formula))
+    for total in sorted(formula.atoms(Sum, Integral), key=plain):
+        (index, low, _), body = outermost(total)
+        is_reached = isinstance(total, Sum) and low not in INFINITE
+        needs += conditions(substitute(body, {index: low}) if is_reached else body)
+    free = (c for c in dict.fromkeys(needs) if c.symbols <= formula.free_symbols and not c.left.has(Sum, Integral))
+    unproved = [condition for condition in free if not proves(condition, context)]
+    for condition in unproved:
+        if proves(condition.negations()[0], context):
             raise InputError(f"the formula is not defined under the assumptions: it needs {plain(condition)}")
+    return unproved
 
 
 def _as_one(regimes: tuple[Regime, ...], context: Context) -> tuple[Regime, ...]:
