@@ -1,6 +1,6 @@
 """From the user's own relation and assumptions to the statements that a proof must refute."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -9,11 +9,15 @@ from sympy import S, Symbol
 
 from boundcalc.derivation import Context, Relation
 from boundcalc.errors import Undecided
-from boundcalc.kernel import signs
+from boundcalc.kernel import scalars, signs
 from boundcalc.kernel.axioms import Condition
 from boundcalc.kernel.domain import conditions
-from boundcalc.kernel.order.branch import Fact
+from boundcalc.kernel.order.branch import Branch, Fact, Signed
+from boundcalc.kernel.scalars import evident_signs
+from boundcalc.kernel.terms import Atom
 from boundcalc.kernel.translate import to_term
+
+_BEYOND_ONE = {"<=": (signs.POSITIVE,), "<": (signs.POSITIVE, signs.ZERO)}
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,7 @@ class Premises:
 
     conditions: tuple[Condition, ...]
     facts: tuple[Fact, ...]
+    signs: tuple[Signed, ...]  # of the logarithms of the variables that a fact puts on one side of 1
 
 
 @dataclass(frozen=True)
@@ -32,6 +37,7 @@ class Goal:
     negation: Relation
     denial: Fact
     given: tuple[Fact, ...]
+    signs: tuple[Signed, ...]
 
 
 def facts_of(relation: Relation, parameters: frozenset[Symbol]) -> list[Fact]:
@@ -45,9 +51,25 @@ def facts_of(relation: Relation, parameters: frozenset[Symbol]) -> list[Fact]:
             return [Fact(left, op, right)]
 
 
-def _is_evident(fact: Fact) -> bool:
-    allowed = signs.OF_RELATION.get(fact.op)
-    return allowed is not None and signs.within((fact.left - fact.right).signs, allowed)
+def _is_evident(fact: Fact, known: Iterable[Signed] = ()) -> bool:
+    if fact.op not in signs.OF_RELATION:
+        return False
+    branch = Branch(evident_signs)
+    branch.add(known)
+    return signs.within(
+        (fact.left - fact.right).signs_given(branch.possible, evident_signs), signs.OF_RELATION[fact.op]
+    )
+
+
+def _signs_of_logarithms(facts: Iterable[Fact]) -> Iterator[Signed]:
+    """From `n >> 1`, `d >= 2` or `eps < 1`. Most claims need these, and would otherwise each prove them."""
+    for left, op, right in facts:
+        for bound, side, sign in ((left, right, signs.POSITIVE), (right, left, signs.NEGATIVE)):
+            x = side.items[0][0].lone if len(side.items) == 1 and side.items[0][1] == 1 else None
+            if x and x.kind == "symbol" and x.signs == signs.POSITIVE and bound.is_constant:
+                beyond_one = signs.times(sign, evident_signs(bound.offset - scalars.ONE))
+                if bound.signs == signs.POSITIVE and (op == "<<" or beyond_one in _BEYOND_ONE.get(op, ())):
+                    yield Signed(Atom.of("log", x), sign)
 
 
 @lru_cache(maxsize=4096)
@@ -67,7 +89,7 @@ def premises(context: Context) -> Premises:
             on_parameters.append((difference.offset, signs.OF_RELATION[fact.op]))
         else:
             on_variables.append(fact)
-    return Premises(tuple(on_parameters), tuple(on_variables))
+    return Premises(tuple(on_parameters), tuple(on_variables), tuple(dict.fromkeys(_signs_of_logarithms(on_variables))))
 
 
 def goals(relation: Relation | None, context: Context) -> Iterator[Goal]:
@@ -75,7 +97,7 @@ def goals(relation: Relation | None, context: Context) -> Iterator[Goal]:
 
     With no relation, the goal is that nothing meets the assumptions.
     """
-    given = premises(context).facts
+    given, known = premises(context).facts, premises(context).signs
     relation = relation or Relation(S.One, "<=", S.Zero)
     sides = (relation.left, relation.right)
     needed = [condition for side in sides for condition in conditions(side)]
@@ -83,8 +105,8 @@ def goals(relation: Relation | None, context: Context) -> Iterator[Goal]:
         needed += [Relation(side, ">=", S.Zero) for side in sides]
     for step in (*dict.fromkeys(needed), relation):
         facts = facts_of(step, context.parameters)
-        if all(fact in given or _is_evident(fact) for fact in facts):
+        if all(fact in given or _is_evident(fact, known) for fact in facts):
             continue
         for negation in step.negations():
-            yield Goal(step, negation, facts_of(negation, context.parameters)[0], given)
+            yield Goal(step, negation, facts_of(negation, context.parameters)[0], given, known)
         given = (*given, *facts)

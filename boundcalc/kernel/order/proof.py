@@ -71,7 +71,7 @@ def check_cell(cell: Cell, wanted: Sequence[Goal], region: Region) -> None:
     require(len(cell.refutations) == len(wanted), "a part of the claim is left out")
     for refutation, goal in zip(cell.refutations, wanted, strict=True):
         root = Branch(region.sign)
-        root.add((*goal.given, goal.denial))
+        root.add((*goal.signs, *goal.given, goal.denial))
         pending = [(refutation, root)]
         while pending:
             deadline.check()

@@ -82,7 +82,7 @@ def _argument(cell: Cell, wanted: Sequence[Goal], claim: Relation | None, point:
     steps = [Step(("All terms are defined, and have the signs that the claim needs.",))] * (len(main) < len(wanted))
     for refutation, goal in main:
         branch = Branch(point.sign)
-        branch.add((*goal.given, goal.denial))
+        branch.add((*goal.signs, *goal.given, goal.denial))
         lemmas = _lemmas(refutation)
         if sum(name in _REASONS for name in lemmas) > MAX_STEPS:
             count = lemmas.count("contradiction")

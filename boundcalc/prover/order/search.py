@@ -58,6 +58,7 @@ class Search:
         self._strategy = strategy
         self._programs = Programs(point)
         self._root = Tableau(Branch(point.sign))
+        self._root.branch.add(goal.signs)
         self._root.add([*_relevant(goal.given, goal.denial), goal.denial])
         left, op, right = goal.denial
         self._claimed = left - right if op in OF_RELATION else None
