@@ -7,7 +7,7 @@ from sympy import Function, Symbol
 from boundcalc.api.asking import ask
 from boundcalc.api.question import Formula, Names, Options, Question, Statement
 from boundcalc.api.result import Result
-from boundcalc.derivation import Answer, Regime, Sentence
+from boundcalc.derivation import Answer, Regime, Sentence, listed
 from boundcalc.errors import InputError
 from boundcalc.syntax.nodes import node
 
@@ -52,7 +52,7 @@ def optimize(formula: Formula, over: Names, *, maximum: bool = False, **options:
         question.reading = (objective,)
         _require(question.unknowns, objective.free_symbols, "--over")
         regimes = optimization.optimize(objective, question.unknowns, question.context_for(objective), maximum)
-        chosen: Sentence = tuple(part for symbol in question.unknowns for part in (", ", symbol))[1:]
+        chosen: Sentence = listed(question.unknowns, ", ")
         return Answer(
             command="optimize",
             status="ok",

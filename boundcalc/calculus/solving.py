@@ -19,7 +19,7 @@ from boundcalc.calculus.balancing.envelopes import over
 from boundcalc.calculus.balancing.halflines import Region, half_lines, small_where, truth
 from boundcalc.calculus.balancing.isolation import isolate
 from boundcalc.calculus.balancing.monomials import as_monomial
-from boundcalc.calculus.balancing.narration import in_turn, joined
+from boundcalc.calculus.balancing.narration import in_turn
 from boundcalc.calculus.balancing.ranges import Range, domain, in_every_regime, put, sides, without_totals
 from boundcalc.calculus.balancing.reading import Reader, split_exponential, with_signs_shown
 from boundcalc.calculus.balancing.writing import written
@@ -28,7 +28,7 @@ from boundcalc.calculus.layout import tidy
 from boundcalc.calculus.regimes.splitting import decide
 from boundcalc.calculus.signs import is_difference
 from boundcalc.calculus.simplification import shortest, simplify
-from boundcalc.derivation import Context, Op, Regime, Relation, Sentence, Step
+from boundcalc.derivation import Context, Op, Regime, Relation, Sentence, Step, listed
 from boundcalc.errors import InputError, Undecided
 from boundcalc.kernel.domain import is_evidently_positive
 
@@ -212,7 +212,7 @@ class _Question:
             return Regime(notes=((verdict,) if is_equation else (verdict, x),), steps=steps)
         if is_equation:
             notes: list[Sentence] = (
-                [("the sides meet at ", *joined(Relation(x, "~~", t) for t in thresholds))]
+                [("the sides meet at ", *listed(Relation(x, "~~", t) for t in thresholds))]
                 if len(thresholds) > 1
                 else []
             )
@@ -226,6 +226,6 @@ class _Question:
         ]
         note: list[str | Expr | Relation] = []
         for span in spans:
-            note += [", and for " if note else "holds for ", *joined(span)]
+            note += [", and for " if note else "holds for ", *listed(span)]
         extra = {"side": "above" if truths[-1] else "below", "thresholds": list(thresholds)}
         return Regime(value=thresholds[-1], notes=(tuple(note),), steps=steps, extra=extra)

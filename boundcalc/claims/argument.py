@@ -12,8 +12,7 @@ from sympy import Integer, Mul, S
 
 from boundcalc import prover
 from boundcalc.claims import termwise, totals
-from boundcalc.claims.wording import listed
-from boundcalc.derivation import Context, Relation, Step
+from boundcalc.derivation import Context, Relation, Step, listed
 from boundcalc.errors import Undecided
 from boundcalc.kernel import exact as exact_kernel
 from boundcalc.kernel.order import proof as order_kernel

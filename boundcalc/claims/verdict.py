@@ -11,8 +11,8 @@ from boundcalc.claims.argument import Argument, argue
 from boundcalc.claims.faults import Fault, faults
 from boundcalc.claims.refutation import GLANCE, LAST_RESORT, LOOK, SEARCH, Refutation, is_large, refute
 from boundcalc.claims.repair import mends, parameter_ranges, weakest
-from boundcalc.claims.wording import evidence, listed, located
-from boundcalc.derivation import Answer, Context, LazySteps, Relation, Sentence, Step
+from boundcalc.claims.wording import evidence, located
+from boundcalc.derivation import Answer, Context, LazySteps, Relation, Sentence, Step, listed
 from boundcalc.errors import InputError, OutOfTime, Undecided
 from boundcalc.prover.asymptotics.path import Graph
 from boundcalc.prover.witness import find, is_met

@@ -1,11 +1,9 @@
 """Sentences about witnesses."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from sympy import Expr
-
-from boundcalc.derivation import Relation, Sentence, Step
+from boundcalc.derivation import Relation, Sentence, Step, listed
 from boundcalc.errors import Undecided
 from boundcalc.kernel.scalars import ONE, Ratio
 from boundcalc.prover.asymptotics.formulas import T, of_terms
@@ -15,10 +13,6 @@ from boundcalc.prover.asymptotics.series import Series
 from boundcalc.prover.witness import Witness
 
 MAX_DIGITS = 400
-
-
-def listed(parts: Iterable[Expr | Relation], between: str = " and ") -> Sentence:
-    return tuple(piece for part in parts for piece in (between, part))[1:]
 
 
 def located(witness: Witness) -> Sentence:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypeVar
 
 from boundcalc.derivation.relation import Context, Relation
 
@@ -16,6 +16,15 @@ Status = Literal["ok", "proved", "refuted", "undecided"]
 
 # Words and formulas in reading order, with their own spaces. Each format escapes the words and prints the formulas.
 Sentence: TypeAlias = "tuple[str | Expr | Relation, ...]"
+
+
+Part = TypeVar("Part")
+
+
+def listed(parts: Iterable[Part], between: str = " and ") -> tuple[Part | str, ...]:
+    """The parts with a word between them, as a piece of a sentence."""
+    pieces: list[Part | str] = [piece for part in parts for piece in (between, part)]
+    return tuple(pieces[1:])
 
 
 @dataclass(frozen=True)

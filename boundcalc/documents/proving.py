@@ -10,8 +10,7 @@ from boundcalc import deadline
 from boundcalc.claims.argument import argue
 from boundcalc.claims.refutation import GLANCE, refute
 from boundcalc.claims.tilde import with_logs
-from boundcalc.claims.wording import listed
-from boundcalc.derivation import Context, Relation, Sentence
+from boundcalc.derivation import Context, Relation, Sentence, listed
 from boundcalc.derivation.document import Verdict
 from boundcalc.documents import constants
 from boundcalc.documents.problem import Facts, Problem, is_consistent, symbols_of

@@ -14,8 +14,7 @@ from boundcalc import deadline
 from boundcalc.claims import totals
 from boundcalc.claims.argument import argue
 from boundcalc.claims.refutation import GLANCE, LAST_RESORT, LOOK, SEARCH, Refutation, refute
-from boundcalc.claims.wording import listed
-from boundcalc.derivation import Context, Op, Relation, Sentence
+from boundcalc.derivation import Context, Op, Relation, Sentence, listed
 from boundcalc.documents import constants
 from boundcalc.documents.problem import Facts, Problem, is_consistent
 from boundcalc.errors import OutOfTime

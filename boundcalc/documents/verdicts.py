@@ -7,8 +7,7 @@ from sympy import S
 from boundcalc import deadline
 from boundcalc.claims.refutation import GLANCE, LOOK, Refutation, refute
 from boundcalc.claims.repair import weakest
-from boundcalc.claims.wording import listed
-from boundcalc.derivation import Context, Relation, Sentence
+from boundcalc.derivation import Context, Relation, Sentence, listed
 from boundcalc.derivation.document import Verdict
 from boundcalc.documents import doubts
 from boundcalc.documents.constants import constants

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from sympy import Expr, Symbol
 
-from boundcalc.derivation import Op, Relation, Sentence
+from boundcalc.derivation import Op, Relation
 from boundcalc.engine.library import Rule
 from boundcalc.engine.library.statements import BOTH, LOWER, UPPER, Side
 
@@ -52,7 +52,3 @@ class Bound:
 
 def joined(*parts: When) -> When:
     return tuple(dict.fromkeys(condition for part in parts for condition in part))
-
-
-def listed(when: When) -> Sentence:
-    return tuple(part for condition in when for part in (" and ", condition))[1:]

@@ -12,8 +12,8 @@ from boundcalc import deadline
 from boundcalc.calculus.algebra import collected, divide, factors, from_factors, multiply, symbols
 from boundcalc.calculus.layout import tidy
 from boundcalc.calculus.regimes.merging import merge
-from boundcalc.derivation import Answer, LazySteps, Regime, Relation, Sentence, Step
-from boundcalc.engine.bounds import Bound, When, listed
+from boundcalc.derivation import Answer, LazySteps, Regime, Relation, Sentence, Step, listed
+from boundcalc.engine.bounds import Bound, When
 from boundcalc.engine.explanation import definitions, losing_routes, proof
 from boundcalc.engine.formulas import fill
 from boundcalc.engine.library.entries import Quantity

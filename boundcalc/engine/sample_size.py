@@ -7,8 +7,7 @@ from sympy import Expr, Integer, Min, Symbol
 
 from boundcalc import calculus, deadline
 from boundcalc.calculus.algebra import collected, extremum, substitute
-from boundcalc.derivation import Context, Regime, Relation, Sentence
-from boundcalc.engine.bounds import listed
+from boundcalc.derivation import Context, Regime, Relation, Sentence, listed
 from boundcalc.engine.evaluation import Point, is_met, rounded, true_bound
 from boundcalc.engine.formulas import symbol
 from boundcalc.engine.library.statements import UPPER

@@ -9,7 +9,7 @@ from boundcalc.calculus.balancing.elimination import Elimination
 from boundcalc.calculus.balancing.monomials import Monomial
 from boundcalc.calculus.balancing.writing import displayed
 from boundcalc.calculus.layout import tidy
-from boundcalc.derivation import Context, LazySteps, Op, Relation, Sentence, Step
+from boundcalc.derivation import Context, LazySteps, Op, Relation, Sentence, Step, listed
 
 
 def in_turn(*parts: Iterable[Step]) -> LazySteps:
@@ -17,12 +17,8 @@ def in_turn(*parts: Iterable[Step]) -> LazySteps:
     return LazySteps(lambda: chain(*parts))
 
 
-def joined(parts: Iterable[Expr | Relation], word: str = " and ") -> Sentence:
-    return tuple(piece for part in parts for piece in (word, part))[1:]
-
-
 def point(at: Mapping[Symbol, Expr], op: Op = "~~") -> Sentence:
-    return joined((Relation(x, op, value) for x, value in at.items()), ", ")
+    return listed((Relation(x, op, value) for x, value in at.items()), ", ")
 
 
 def eliminations(rounds: Sequence[Elimination], maximum: bool, context: Context) -> Iterator[Step]:
@@ -49,8 +45,8 @@ def eliminations(rounds: Sequence[Elimination], maximum: bool, context: Context)
 def thresholds(x: Symbol, left: Expr, right: Expr, places: Sequence[Expr]) -> Iterator[Step]:
     if places:
         says = ("Balancing the terms of ", tidy(left), " against those of ", tidy(right), " suggests a flip at ")
-        yield Step((*says, *joined(Relation(x, "~~", place) for place in places), "."))
+        yield Step((*says, *listed(Relation(x, "~~", place) for place in places), "."))
 
 
 def gap(bounds: Sequence[Relation], claim: Relation) -> Iterator[Step]:
-    yield Step(("Indeed, for ", *joined(bounds), ",") if bounds else ("Throughout,",), (claim.map(tidy),))
+    yield Step(("Indeed, for ", *listed(bounds), ",") if bounds else ("Throughout,",), (claim.map(tidy),))

@@ -10,7 +10,7 @@ from boundcalc import deadline
 from boundcalc.calculus.algebra import collected
 from boundcalc.calculus.evidence.checks import proves
 from boundcalc.calculus.regimes import conditions
-from boundcalc.derivation import Context, Regime, Relation, Step
+from boundcalc.derivation import Context, Regime, Relation, Step, listed
 
 
 def merge(regimes: Iterable[Regime], context: Context) -> tuple[Regime, ...]:
@@ -101,4 +101,4 @@ def _steps(first: Regime, second: Regime, kept: Regime) -> tuple[Step, ...]:
 
 
 def as_case(when: conditions.When, steps: Iterable[Step]) -> Step:
-    return Step(("Suppose that ", *[part for c in when for part in (" and ", c)][1:], "."), substeps=tuple(steps))
+    return Step(("Suppose that ", *listed(when), "."), substeps=tuple(steps))

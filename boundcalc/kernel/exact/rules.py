@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import reduce
 from operator import and_, or_
 from typing import Annotated, Literal, NamedTuple
@@ -10,6 +10,7 @@ from typing import Annotated, Literal, NamedTuple
 from gmpy2 import mpq
 from msgspec import Meta, Struct
 
+from boundcalc.derivation import listed
 from boundcalc.kernel import algebra, signs
 from boundcalc.kernel.algebra import number, power, product, quotient
 from boundcalc.kernel.exact import boxes, forms, smt
@@ -41,10 +42,6 @@ def defined(scope: Scope, *terms: Term) -> tuple[list[Goal], Scope]:
 
 def require_inequality(goal: Goal) -> None:
     require(goal.signs in (POSITIVE, NONNEGATIVE), "the goal is not an inequality")
-
-
-def listed(items: Iterable[str | Term | Fact]) -> Words:
-    return tuple(part for item in items for part in (" and ", item))[1:]
 
 
 class Split(Rule, frozen=True):

@@ -6,7 +6,7 @@ from dataclasses import replace
 from gmpy2 import mpq
 from sympy import Expr, S
 
-from boundcalc.derivation import Context, Op, Relation, Sentence, Step
+from boundcalc.derivation import Context, Op, Relation, Step, listed
 from boundcalc.kernel import algebra, scalars
 from boundcalc.kernel.order import series
 from boundcalc.kernel.order.branch import Branch, Fact, Rejected, Row, Signed, Statement
@@ -61,7 +61,7 @@ def explain(proof: Proof, relation: Relation | None, context: Context) -> tuple[
     arguments = [(when, _argument(cell, wanted, relation, point) if point else unnamed) for when, cell, point in cells]
     if len(arguments) == 1:
         return arguments[0][1]
-    return tuple(Step(("Case ", *_listed(when), "."), substeps=steps) for when, steps in arguments)
+    return tuple(Step(("Case ", *listed(when, ", "), "."), substeps=steps) for when, steps in arguments)
 
 
 def _cells(
@@ -130,7 +130,7 @@ def _split(step: Refutation, cases: Cases, children: list[Branch], live: list[in
     for i in live:
         shown = _relations(cases[i][:1] if step.lemma in ("sign", "size") else cases[i], children[i])
         first, *rest = _steps(step.cases[i], children[i])
-        opening = ("Case ", *_listed(shown), ". ")
+        opening = ("Case ", *listed(shown, ", "), ". ")
         yield (
             Step(opening, substeps=(first, *rest))
             if rest or first.substeps
@@ -164,14 +164,10 @@ def _conclusion(step: Refutation, branch: Branch) -> Step:
     multiplied = all(_as_product(row, branch) for row, _ in rows)
     if all(weight == rows[0][1] for _, weight in rows):
         return Step((f"The {'product' if multiplied else 'sum'} of these is a contradiction:",), shows=shown)
-    weights = _listed([from_scalar(weight) for _, weight in rows])
+    weights = listed([from_scalar(weight) for _, weight in rows], ", ")
     if multiplied:
         return Step(("Raised to the powers ", *weights, ", these multiply to a contradiction:"), shows=shown)
     return Step(("With the weights ", *weights, ", on a logarithmic scale, these add to a contradiction:"), shows=shown)
-
-
-def _listed(formulas: Sequence[Expr | Relation]) -> Sentence:
-    return tuple(part for formula in formulas for part in (", ", formula))[1:]
 
 
 def _relations(statements: Sequence[Statement], branch: Branch, join: bool = True) -> tuple[Relation, ...]:
