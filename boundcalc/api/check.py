@@ -11,6 +11,7 @@ from typing import Unpack, cast
 
 from sympy import Expr, Integral, Sum
 
+import boundcalc.render.experiment  # noqa: F401 (registers how a comparison is shown)
 from boundcalc import deadline, syntax
 from boundcalc.api import experiments
 from boundcalc.api.asking import ask
@@ -27,7 +28,7 @@ from boundcalc.numerics.statistics import Prediction
 from boundcalc.numerics.store import Store
 from boundcalc.numerics.study import study
 from boundcalc.numerics.workers import workers
-from boundcalc.render.experiment import progress_bar
+from boundcalc.render.progress import progress_bar
 from boundcalc.render.text import sentence
 
 SECONDS = 18.0  # the time limit of a default check, which leaves room to start up within 20
@@ -93,7 +94,7 @@ def check(
         store = Store(None if save is None else Path(save), experiment.name, experiment.setup, _arguments(sweep), seed)
         with (
             workers(jobs, cluster, deadline.remaining() - min(1.5, deadline.remaining() / 4)) as pool,
-            progress_bar(interactive and sys.stderr.isatty()) as progress,
+            progress_bar("trials", interactive and sys.stderr.isatty()) as progress,
         ):
             comparison = study(experiment, settings, prediction, store, pool, repetitions, progress)
             if pool.seconds_left() <= 0:

@@ -3,34 +3,18 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING, Unpack
 
 import click
 
 import boundcalc
 from boundcalc.cli.frame import question
+from boundcalc.render.progress import progress_bar
 
 if TYPE_CHECKING:
     from boundcalc.api.question import Options
     from boundcalc.api.result import Result
     from boundcalc.derivation.document import Verification
-
-
-@contextmanager
-def _progress_bar() -> Iterator[Callable[[int, int], None] | None]:
-    if not sys.stderr.isatty():
-        yield None
-        return
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
-    with Progress(
-        *Progress.get_default_columns(), MofNCompleteColumn(), console=Console(stderr=True), transient=True
-    ) as bar:
-        task = bar.add_task("Checking steps", total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
 @question
@@ -58,5 +42,5 @@ def verify(files: tuple[str, ...], step_timeout: float, **options: Unpack[Option
       boundcalc verify paper.tex
       boundcalc verify notes.md --assume 'd <= n' --explain
     """
-    with _progress_bar() as progress:
+    with progress_bar("Checking steps", sys.stderr.isatty()) as progress:
         return boundcalc.verify(files, step_timeout=step_timeout, progress=progress, **options)

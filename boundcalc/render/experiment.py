@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import asdict, replace
 from math import log
 from statistics import geometric_mean
@@ -99,21 +97,6 @@ def _draw(answer: Check, axes: Axes) -> None:
     axes.set(xscale="log", yscale="log", xlabel=plain(answer.moving), ylabel=answer.bound.left.name.replace("_", " "))
     axes.set_title(f"{plain(answer.bound)}: {answer.verdict}", wrap=True, parse_math=False)
     axes.legend()
-
-
-@contextmanager
-def progress_bar(shown: bool) -> Iterator[Callable[[int, int], None] | None]:
-    """A function of the trials done and planned, which draws a bar on standard error."""
-    if not shown:
-        yield None
-        return
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
-    columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("trials", total=None)
-        yield lambda done, planned: bar.update(task, completed=done, total=planned)
 
 
 def _summary(answer: Check) -> list[tuple[str, Phrase]]:
