@@ -27,7 +27,7 @@ class Case(NamedTuple):
 
 
 @lru_cache(maxsize=1024)
-def certify(relation: Relation | None, context: Context, quick: bool = False) -> Proof | None:
+def certify(relation: Relation | None, context: Context, *, quick: bool = False) -> Proof | None:
     """A proof that the relation is defined and holds for all allowed parameters; with None, that nothing is allowed."""
     with suppress(Undecided):
         return Cover(context, quick).prove(relation)
@@ -36,7 +36,7 @@ def certify(relation: Relation | None, context: Context, quick: bool = False) ->
 
 def holds(relation: Relation, context: Context, quick: bool = False) -> bool:
     """`quick` gives up early on the hard cases, for a caller that can do without."""
-    return certify(relation, context, quick) is not None
+    return certify(relation, context, quick=quick) is not None
 
 
 def contradictory(context: Context) -> bool:
