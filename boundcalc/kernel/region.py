@@ -26,7 +26,6 @@ class Region:
 
     def __init__(self, conditions: Iterable[Condition] = ()) -> None:
         self.conditions = tuple(conditions)
-        self.used_z3 = False
         self._known: dict[Ratio, Signs] = {}  # of irreducible factors
         for scalar, allowed in self.conditions:
             if type(scalar) is Ratio:
@@ -88,10 +87,7 @@ class Region:
 
     def excludes(self, scalar: Scalar, allowed: Signs, thorough: bool) -> bool:
         """Whether the scalar is shown to take none of these signs in the region."""
-        narrower = self.where(scalar, allowed)
-        empty = narrower.is_empty(thorough)
-        self.used_z3 |= empty and narrower.used_z3
-        return empty
+        return self.where(scalar, allowed).is_empty(thorough)
 
     def is_empty(self, thorough: bool = True) -> bool:
         """Whether it is shown to be empty: by exact linear arithmetic or, if `thorough`, by Z3."""
@@ -102,7 +98,6 @@ class Region:
             return True
         if not thorough:
             return False
-        self.used_z3 = True
         return str(self.ask_z3[0]) == "unsat"
 
     def _cleared(self, condition: Condition) -> Condition:

@@ -45,26 +45,25 @@ class Empty(NamedTuple):
 Proof = Split | Cell | Empty
 
 
-def check(proof: Proof, relation: Relation | None, context: Context) -> bool:
-    """Re-check a proof against the user's own formulas, or raise Rejected. Return whether it rests on Z3."""
+def check(proof: Proof, relation: Relation | None, context: Context) -> None:
+    """Re-check a proof against the user's own formulas, or raise Rejected."""
     try:
-        return _check(proof, list(goals(relation, context)), Region(premises(context).conditions))
+        _check(proof, list(goals(relation, context)), Region(premises(context).conditions))
     except (TypeError, ValueError, AttributeError, LookupError, ArithmeticError, Undecided) as error:
         raise Rejected(f"a step does not apply ({error})") from error
 
 
-def _check(proof: Proof, wanted: Sequence[Goal], region: Region) -> bool:
+def _check(proof: Proof, wanted: Sequence[Goal], region: Region) -> None:
     if isinstance(proof, Split):
         require(type(proof.scalar) is Ratio and len(proof.cases) == len(EACH), "a split leaves out a case")
         defined = (region.excludes(d, ZERO, thorough=True) for d in _divisors(proof.scalar))
         require(all(defined), "a split is on a number that may be undefined")
-        cases = zip(EACH, proof.cases, strict=True)
-        return any([*(_check(case, wanted, region.where(proof.scalar, sign)) for sign, case in cases), region.used_z3])
-    if isinstance(proof, Empty):
+        for sign, case in zip(EACH, proof.cases, strict=True):
+            _check(case, wanted, region.where(proof.scalar, sign))
+    elif isinstance(proof, Empty):
         require(region.is_empty(), "a case of the parameters is left out")
     else:
         check_cell(proof, wanted, region)
-    return region.used_z3
 
 
 def check_cell(cell: Cell, wanted: Sequence[Goal], region: Region) -> None:
