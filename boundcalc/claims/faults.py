@@ -13,8 +13,8 @@ from boundcalc.claims.refutation import SEARCH, Refutation, refute
 from boundcalc.claims.wording import located
 from boundcalc.derivation import Context, Relation, Sentence
 from boundcalc.errors import InputError, Undecided
+from boundcalc.kernel.asymptotics.numbers import Undefined
 from boundcalc.kernel.domain import conditions, is_evidently_positive
-from boundcalc.prover.asymptotics.numbers import Undefined
 
 
 @dataclass(frozen=True)

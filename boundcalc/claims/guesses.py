@@ -11,8 +11,8 @@ from boundcalc.calculus import algebra
 from boundcalc.calculus.layout import tidy
 from boundcalc.claims import totals
 from boundcalc.derivation import Op, Relation
+from boundcalc.kernel.asymptotics.scale import UNIT, Scale
 from boundcalc.kernel.domain import is_evidently_positive
-from boundcalc.prover.asymptotics.scale import UNIT, Scale
 from boundcalc.prover.witness import Witness
 
 MAX_PIECES = 4

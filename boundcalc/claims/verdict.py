@@ -14,7 +14,7 @@ from boundcalc.claims.repair import mends, parameter_ranges, weakest
 from boundcalc.claims.wording import evidence, located
 from boundcalc.derivation import Answer, Context, LazySteps, Relation, Sentence, Step, listed
 from boundcalc.errors import InputError, OutOfTime, Undecided
-from boundcalc.prover.asymptotics.path import Graph
+from boundcalc.kernel.asymptotics.path import Graph
 from boundcalc.prover.witness import find, is_met
 
 SECONDS_FOR_REPAIR = 3.0  # and at most half of the time left, so that it cannot cost the verdict

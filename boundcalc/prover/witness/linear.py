@@ -13,10 +13,10 @@ from fractions import Fraction
 from gmpy2 import mpq
 
 from boundcalc.errors import Undecided
+from boundcalc.kernel.asymptotics.numbers import is_rational
+from boundcalc.kernel.asymptotics.path import Link, Node, Path
+from boundcalc.kernel.asymptotics.scale import LEVELS, Scale
 from boundcalc.kernel.scalars import HALF, ONE, ZERO, Scalar
-from boundcalc.prover.asymptotics.numbers import is_rational
-from boundcalc.prover.asymptotics.path import Link, Node, Path
-from boundcalc.prover.asymptotics.scale import LEVELS, Scale
 from boundcalc.prover.simplex import Simplex, Vector
 
 _BASE = mpq(2) ** 64

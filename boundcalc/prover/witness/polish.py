@@ -8,11 +8,11 @@ from math import lcm
 from gmpy2 import mpq
 
 from boundcalc import deadline
+from boundcalc.kernel.asymptotics.numbers import floor, sign
+from boundcalc.kernel.asymptotics.path import Path
+from boundcalc.kernel.asymptotics.scale import ITERATED, UNIT, Scale, Term, collect
+from boundcalc.kernel.asymptotics.series import Series
 from boundcalc.kernel.scalars import HALF, MAX_DEGREE, ONE, ZERO, Scalar, is_whole
-from boundcalc.prover.asymptotics.numbers import floor, sign
-from boundcalc.prover.asymptotics.path import Path
-from boundcalc.prover.asymptotics.scale import ITERATED, UNIT, Scale, Term, collect
-from boundcalc.prover.asymptotics.series import Series
 from boundcalc.prover.witness.problem import Problem
 from boundcalc.prover.witness.walk import Walk
 

@@ -6,9 +6,9 @@ import sympy
 from sympy import Add, Expr, Mul, Pow, S, Symbol
 
 from boundcalc.derivation import Context, Relation
-from boundcalc.prover.asymptotics.path import Graph, Link, Node, Path
-from boundcalc.prover.asymptotics.scale import ITERATED, UNIT
-from boundcalc.prover.asymptotics.series import Series, monomial
+from boundcalc.kernel.asymptotics.path import Graph, Link, Node, Path
+from boundcalc.kernel.asymptotics.scale import ITERATED, UNIT
+from boundcalc.kernel.asymptotics.series import Series, monomial
 
 
 class Problem:

@@ -8,8 +8,8 @@ from sympy import Symbol
 
 from boundcalc.derivation import Context, Relation
 from boundcalc.errors import Undecided
-from boundcalc.prover.asymptotics import series
-from boundcalc.prover.asymptotics.path import Link, Path
+from boundcalc.kernel.asymptotics import series
+from boundcalc.kernel.asymptotics.path import Link, Path
 from boundcalc.prover.witness.linear import Relaxation, is_linear
 from boundcalc.prover.witness.problem import Problem
 from boundcalc.prover.witness.walk import Walk

@@ -9,12 +9,12 @@ from gmpy2 import mpq
 
 from boundcalc import deadline
 from boundcalc.errors import Undecided
+from boundcalc.kernel.asymptotics import series
+from boundcalc.kernel.asymptotics.numbers import Unknown, enclosure, is_rational
+from boundcalc.kernel.asymptotics.path import Link, Node, Path
+from boundcalc.kernel.asymptotics.scale import ITERATED, Scale
+from boundcalc.kernel.asymptotics.series import ONE, Care, Series, constant, monomial
 from boundcalc.kernel.scalars import HALF, Scalar
-from boundcalc.prover.asymptotics import series
-from boundcalc.prover.asymptotics.numbers import Unknown, enclosure, is_rational
-from boundcalc.prover.asymptotics.path import Link, Node, Path
-from boundcalc.prover.asymptotics.scale import ITERATED, Scale
-from boundcalc.prover.asymptotics.series import ONE, Care, Series, constant, monomial
 from boundcalc.prover.witness.problem import Problem
 
 CARE = Care(3, exact=False)

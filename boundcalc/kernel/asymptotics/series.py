@@ -9,10 +9,10 @@ from typing import NamedTuple
 from gmpy2 import mpq
 
 from boundcalc.kernel import constants, scalars
+from boundcalc.kernel.asymptotics import numbers
+from boundcalc.kernel.asymptotics.numbers import Interval, Undefined, Unknown, is_whole
+from boundcalc.kernel.asymptotics.scale import UNIT, Scale, Term, collect
 from boundcalc.kernel.scalars import HALF, Scalar
-from boundcalc.prover.asymptotics import numbers
-from boundcalc.prover.asymptotics.numbers import Interval, Undefined, Unknown, is_whole
-from boundcalc.prover.asymptotics.scale import UNIT, Scale, Term, collect
 
 MAX_EXPANDED_POWER = 12
 MAX_FALLING_FACTORS = 30

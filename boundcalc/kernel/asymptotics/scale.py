@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from operator import add, itemgetter
 from typing import TypeAlias
 
+from boundcalc.kernel.asymptotics.numbers import Unknown, sign
 from boundcalc.kernel.scalars import ONE, ZERO, Scalar
-from boundcalc.prover.asymptotics.numbers import Unknown, sign
 
 LEVELS = 5  # t, log(t), log(log(t)), ...
 

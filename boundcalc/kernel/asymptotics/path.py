@@ -12,9 +12,9 @@ from sympy import Expr, Symbol
 from boundcalc.derivation import Op, Relation
 from boundcalc.errors import Undecided
 from boundcalc.kernel import constants, scalars
-from boundcalc.prover.asymptotics import series
-from boundcalc.prover.asymptotics.numbers import Undefined, Unknown
-from boundcalc.prover.asymptotics.series import Care, Series
+from boundcalc.kernel.asymptotics import series
+from boundcalc.kernel.asymptotics.numbers import Undefined, Unknown
+from boundcalc.kernel.asymptotics.series import Care, Series
 
 CARES = (Care(2, False), Care(6, False), Care(4, True), Care(12, True))  # each is tried when the last cannot tell
 

@@ -6,8 +6,8 @@ from itertools import accumulate
 import sympy
 from sympy import Add, Expr, Mul, Symbol
 
+from boundcalc.kernel.asymptotics.scale import LEVELS, Scale, Term
 from boundcalc.kernel.translate import from_scalar
-from boundcalc.prover.asymptotics.scale import LEVELS, Scale, Term
 
 T = Symbol("t", positive=True)
 _ITERATED = tuple(accumulate(range(LEVELS - 1), lambda x, _: sympy.log(x, evaluate=False), initial=T))
