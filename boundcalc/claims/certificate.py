@@ -15,7 +15,7 @@ from boundcalc.errors import InputError, LimitError, Undecided
 from boundcalc.kernel.order import codec
 from boundcalc.kernel.order.branch import Rejected, require
 
-VERSION = 1
+VERSION = 2  # version 1 had no proofs by leading terms, and is otherwise the same
 MAX_BYTES = 64 * 2**20
 
 
@@ -90,8 +90,8 @@ def _parsed(content: bytes) -> _File:
     if len(content) > MAX_BYTES:
         raise LimitError(f"a certificate may have at most {MAX_BYTES // 2**20} MiB")
     try:
-        if (version := msgspec.json.decode(content, type=_Header).version) != VERSION:
-            raise InputError(f"the certificate has version {version}, and this boundcalc reads version {VERSION}")
+        if (version := msgspec.json.decode(content, type=_Header).version) not in range(1, VERSION + 1):
+            raise InputError(f"the certificate has version {version}, and this boundcalc reads versions 1 to {VERSION}")
         return msgspec.json.decode(content, type=_File)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise InputError(f"this is not a certificate: {error}") from None

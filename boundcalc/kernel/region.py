@@ -22,10 +22,11 @@ _COMPARISONS = dict(
 
 
 class Region:
-    """The values of the parameters that meet some conditions."""
+    """The values of the parameters that meet some conditions. Only a `thorough` one asks Z3 for signs."""
 
-    def __init__(self, conditions: Iterable[Condition] = ()) -> None:
+    def __init__(self, conditions: Iterable[Condition] = (), thorough: bool = True) -> None:
         self.conditions = tuple(conditions)
+        self._thorough = thorough
         self._known: dict[Ratio, Signs] = {}  # of irreducible factors
         for scalar, allowed in self.conditions:
             if type(scalar) is Ratio:
@@ -57,7 +58,7 @@ class Region:
 
     def _settle(self, factor: Ratio) -> Signs:
         possible = self.evident(factor)
-        for thorough in (False, True):
+        for thorough in (False, True)[: 1 + self._thorough]:
             if possible not in EACH:
                 possible = sum(s for s in EACH if s & possible and not self.excludes(factor, s, thorough))
         if possible not in EACH and possible:
@@ -136,7 +137,7 @@ class Region:
             return above if scalar.denominator == UNIT else above / below
 
         solver = z3.Solver(ctx=context)
-        solver.set(rlimit=Z3_EFFORT, timeout=max(1, int(1000 * min(deadline.remaining(), 5))))
+        solver.set(rlimit=Z3_EFFORT, timeout=max(1, int(1000 * min(deadline.remaining(), 5))), ctrl_c=False)
         for clause in (*([condition] for condition in self.conditions), *self._axioms):
             solver.add(z3.Or([_COMPARISONS[allowed](value(scalar), 0) for scalar, allowed in clause]))
         solver.add([unknowns[g] ** g.root[0] == value(g.root[1]) for g in unknowns if g.root])

@@ -8,7 +8,10 @@ from sympy import Expr, Symbol
 
 from boundcalc.derivation import Context, Relation
 from boundcalc.errors import Undecided
+from boundcalc.kernel.asymptotics.leading import Expansion, Leading
+from boundcalc.kernel.order.claim import premises
 from boundcalc.kernel.order.proof import Proof
+from boundcalc.kernel.region import Region
 from boundcalc.kernel.scalars import Ratio
 from boundcalc.kernel.signs import NEGATIVE, POSITIVE, ZERO
 from boundcalc.kernel.translate import to_term
@@ -30,8 +33,20 @@ class Case(NamedTuple):
 def certify(relation: Relation | None, context: Context, *, quick: bool = False) -> Proof | None:
     """A proof that the relation is defined and holds for all allowed parameters; with None, that nothing is allowed."""
     with suppress(Undecided):
+        return _by_leading_terms(relation, context)
+    with suppress(Undecided):
         return Cover(context, quick).prove(relation)
     return None
+
+
+def _by_leading_terms(relation: Relation | None, context: Context) -> Leading | None:
+    """A proof, or None if the relation fails for all parameters. Raises Undecided if leading terms cannot tell."""
+    given = premises(context)
+    if relation:
+        proof = Expansion(relation, context, Region(given.conditions, thorough=False)).proof()
+        if proof or len(given.facts) == 1:  # further assumptions might contradict the limit
+            return proof
+    raise Undecided
 
 
 def holds(relation: Relation, context: Context, quick: bool = False) -> bool:
@@ -46,6 +61,8 @@ def contradictory(context: Context) -> bool:
 
 def cases(relation: Relation, context: Context) -> list[Case]:
     """A partition of the parameters into where the relation is proved and where it is not."""
+    with suppress(Undecided):
+        return [Case((), _by_leading_terms(relation, context) is not None)]
     with suppress(Undecided):
         cover = Cover(context)
         if cover.parameters:

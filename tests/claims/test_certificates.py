@@ -13,6 +13,7 @@ FUZZ_ROUNDS = int(os.environ.get("BOUNDCALC_FUZZ", "60"))
 CLAIMS = {
     "order": ("k*log(e*d/k) <~ d <~ d^2", {"assume": "1 <= k <= d"}),
     "parameters": ("n^(-2/(2 + w)) << n^(-1/2)", {"assume": "w < 2"}),
+    "cells": ("x^(-2/(2 + w)) <~ x^(-1/2)", {"assume": ["w < 2", "x >= 1"]}),
     "exact": ("exp(x) <= 1 + x + x^2", {"assume": "x <= 1"}),
     "algebraic": ("2*a*b <= a^2 + b^2", {"real": "a, b"}),
     "integer": ("k <= k^2", {"integer": "k"}),
@@ -54,6 +55,10 @@ def test_a_saved_certificate_is_accepted(saved, verdict, name):
         ("order", '"1 <= k", ', ""),
         ("parameters", "w < 2", "w <= 2"),
         ("parameters", '"parameter": true', '"parameter": false'),
+        ("parameters", "n >> 1", "n >= 1"),
+        ("parameters", "n >> 1", "n << 1"),
+        ("parameters", "<<", "~~"),
+        ("cells", "w < 2", "w < 3"),
         ("exact", "x <= 1", "x <= 2"),
         ("exact", "1 + x + x^2", "1 + x + x^2/2"),
         ("algebraic", "2*a*b", "3*a*b"),
@@ -87,8 +92,8 @@ def test_contradictory_assumptions_prove_nothing(saved, verdict):
 
 
 def test_another_version_is_refused(saved, verdict):
-    with pytest.raises(InputError, match="version 2"):
-        verdict(saved("order") | {"version": 2, "new": 1})
+    with pytest.raises(InputError, match="version 3"):
+        verdict(saved("order") | {"version": 3, "new": 1})
 
 
 @pytest.mark.parametrize(
@@ -121,6 +126,7 @@ def mutated(data, rng):
     [
         ("order", "k*log(e*d/k) << d"),
         ("parameters", "n^(-2/(2 + w)) << n^(-2/3)"),
+        ("cells", "x^(-2/(2 + w)) <~ x^(-2/3)"),
         ("exact", "exp(x) <= 1 + x + x^2/2"),
         ("sum", "sum(j^(-a), j, 1, n) <~ 1"),
     ],

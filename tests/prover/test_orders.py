@@ -6,7 +6,9 @@ import pytest
 
 from boundcalc import prover
 from boundcalc.errors import InputError
+from boundcalc.kernel.asymptotics.leading import Leading
 from boundcalc.kernel.order import codec, proof
+from boundcalc.prover.order.cells import Cover
 from boundcalc.prover.order.explain import explain
 from boundcalc.syntax import parse_formula, plain
 from tests.prover import wild
@@ -23,6 +25,8 @@ def test_true_claims_are_proved_and_false_ones_are_not(line):
     if found is not None:
         proof.check(codec.decode(json.loads(json.dumps(codec.encode(found)))), claim, context)
         assert explain(found, claim, context)
+    if isinstance(found, Leading) and "(1+1/n)^n ~~" not in line:  # the lemmas take seconds over that one
+        assert explain(Cover(context).prove(claim), claim, context)
 
 
 def test_no_wild_claim_that_is_proved_has_a_counterexample():

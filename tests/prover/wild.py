@@ -19,6 +19,7 @@ SHAPES = [
 ]
 LEAVES = ["x"] * 8 + ["y"] * 5 + ["1", "1", "2", "(1/2)", "(1/x)", "p", "z", "j", "e"]
 NUMBERS = [(1, 1), (1, 1), (2, 1), (1, 2), (3, 1), (3, 2), (1, 10), (9, 10), (7, 1)]
+NEAR, FAR = (2**6, 2**8, 2**9), (2**20, 2**60, 2**180)
 
 
 def formula(rng, depth):
@@ -95,7 +96,7 @@ def _snapped(x, scale):
     return x if abs(x) > scale * mpf(2) ** -2900 else mpf(0)
 
 
-def path(rng):
+def path(rng, reaches):
     """Three points, ever further along a random path."""
 
     def number():
@@ -108,7 +109,7 @@ def path(rng):
     x, y, z, sign, p = motion(), motion(), motion(), rng.choice([1, -1, 0]), number()
     tie = rng.choice([None] * 4 + [lambda v: v, lambda v: v + 1, lambda v: 2 * v, lambda v: 1 / v])
     j = rng.choice([lambda t: mpf(1), lambda t: mpf(2), lambda t: t])
-    scales = rng.choice([(2**6, 2**8, 2**9), (2**20, 2**60, 2**180)])
+    scales = rng.choice(reaches)
     return [{"x": x(t), "y": tie(x(t)) if tie else y(t), "z": sign * z(t), "p": p, "j": j(t)} for t in map(mpf, scales)]
 
 
@@ -137,11 +138,11 @@ def truth(relation: Relation, points):
     return {"<~": not rises, "<<": falls, "~~": steady}[relation.op]
 
 
-def counterexample(claim, context, rng, tries=60):
+def counterexample(claim, context, rng, tries=60, reaches=(NEAR, FAR)):
     """A path on which the assumptions plainly hold, and the claim plainly fails or is undefined."""
     with mp.workprec(3200):
         for _ in range(tries):
-            points = path(rng)
+            points = path(rng, reaches)
             try:
                 if not all(truth(assumption, points) for assumption in context.assumptions):
                     continue

@@ -16,6 +16,11 @@ def test_a_certificate_of_version_1_is_accepted(name):
     assert boundcalc.recheck(HERE / f"{name}-v1.json").status == "proved"
 
 
+@pytest.mark.parametrize("name", ["leading", "cancelling", "exponential"])
+def test_a_certificate_of_version_2_is_accepted(name):
+    assert boundcalc.recheck(HERE / f"{name}-v2.json").status == "proved"
+
+
 def test_an_experiment_of_version_1_is_resumed_with_nothing_lost(tmp_path):
     saved = Path(shutil.copy(HERE / "experiment-v1.jsonl", tmp_path))
     assert boundcalc.check("expected_max(subgaussians(N, sigma))", save=saved).status == "ok"

@@ -1,29 +1,35 @@
-"""Exact series, written as formulas in t."""
+"""Exact series, written as formulas."""
 
 from collections.abc import Iterable
-from itertools import accumulate
 
 import sympy
-from sympy import Add, Expr, Mul, Symbol
+from sympy import Add, Expr, Mul, Pow, Symbol
 
-from boundcalc.kernel.asymptotics.scale import LEVELS, Scale, Term
+from boundcalc.kernel.asymptotics.scale import Scale, Term
+from boundcalc.kernel.scalars import Scalar
 from boundcalc.kernel.translate import from_scalar
 
 T = Symbol("t", positive=True)
-_ITERATED = tuple(accumulate(range(LEVELS - 1), lambda x, _: sympy.log(x, evaluate=False), initial=T))
 
 
-def of_terms(terms: Iterable[Term]) -> Expr:
-    return _joined(Add, [_joined(Mul, [from_scalar(weight), *_factors(scale)]) for scale, weight in terms])
+def of_terms(terms: Iterable[Term], x: Symbol = T, *, inverted: bool = False) -> Expr:
+    """With x for t, or with 1/x if it is `inverted`."""
+    return _joined(Add, [_joined(Mul, [from_scalar(weight), *_factors(s, x, inverted)]) for s, weight in terms])
 
 
-def _factors(scale: Scale) -> list[Expr]:
-    factors = [
-        base if power == 1 else sympy.Pow(base, from_scalar(power), evaluate=False)
-        for base, power in zip(_ITERATED, scale.powers, strict=True)
-        if power
-    ]
-    return [*factors, sympy.exp(of_terms(scale.exponent), evaluate=False)] if scale.exponent else factors
+def _factors(scale: Scale, x: Symbol, inverted: bool) -> list[Expr]:
+    factors = [_power(x, -scale.powers[0] if inverted else scale.powers[0])]
+    base = Pow(x, -1, evaluate=False) if inverted else x
+    for power in scale.powers[1:] if any(scale.powers[1:]) else ():
+        base = sympy.log(base, evaluate=False)
+        factors.append(_power(base, power))
+    if scale.exponent:
+        factors.append(sympy.exp(of_terms(scale.exponent, x, inverted=inverted), evaluate=False))
+    return factors
+
+
+def _power(base: Expr, power: Scalar) -> Expr:
+    return base if power == 1 else Pow(base, from_scalar(power), evaluate=False) if power else sympy.S.One
 
 
 def _joined(operation: type[Expr], parts: list[Expr]) -> Expr:

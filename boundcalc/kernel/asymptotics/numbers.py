@@ -5,17 +5,23 @@ Intervals are far quicker, but cannot tell that log(4) - 2*log(2) is 0. The two 
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import lru_cache
 from typing import Any
 
 from gmpy2 import iroot, mpq
 
 from boundcalc.errors import Undecided
-from boundcalc.kernel import constants
+from boundcalc.kernel import constants, signs
+from boundcalc.kernel.region import Region
 from boundcalc.kernel.scalars import ONE, ZERO, Ratio, Scalar, whole_power
 
 MAX_FLOOR = 2**50
 MAX_EXACT_FACTORIAL = 1000
+
+_region: ContextVar[Region | None] = ContextVar("region", default=None)
 
 
 class Unknown(Undecided):
@@ -24,6 +30,20 @@ class Unknown(Undecided):
 
 class Undefined(Undecided):
     """The formula certainly has no value."""
+
+
+class Unsigned(Undecided):
+    """A coefficient is not shown to be positive, or to be negative, throughout the region. More terms cannot help."""
+
+
+@contextmanager
+def signs_in(region: Region) -> Iterator[None]:
+    """Let exact coefficients and exponents depend on parameters, which range over the region."""
+    outer = _region.set(region)
+    try:
+        yield
+    finally:
+        _region.reset(outer)
 
 
 class Interval:
@@ -67,6 +87,8 @@ def enclosure(x: Scalar) -> Any:
 
 @lru_cache(maxsize=1024)
 def _enclosure(x: Scalar) -> Any:
+    if type(x) is Ratio and x.parameters:
+        raise Unknown
     return constants.interval(x, {})
 
 
@@ -79,6 +101,12 @@ def may_vanish(x: Scalar) -> bool:
 
 
 def sign(x: Scalar) -> int:
+    """It is 0 only for the rational number 0."""
+    if type(x) is Ratio and (region := _region.get()):
+        with suppress(Undecided, ZeroDivisionError):
+            if (found := region.sign(x)) != signs.ZERO:
+                return 1 if found == signs.POSITIVE else -1
+        raise Unsigned
     value = x if type(x) is _RATIONAL else enclosure(x)
     if value > 0:
         return 1
@@ -130,6 +158,6 @@ def exp(x: Scalar, exact: bool) -> Scalar:
 
 def log_factorial(x: Scalar, exact: bool) -> Scalar:
     """For a number that is not negative."""
-    if exact and not enclosure(x) < MAX_EXACT_FACTORIAL:
+    if exact and not (type(x) is Ratio and x.parameters) and not enclosure(x) < MAX_EXACT_FACTORIAL:
         raise Unknown
     return constants.log(constants.factorial(x)) if exact else Interval((enclosure(x) + 1).lgamma())

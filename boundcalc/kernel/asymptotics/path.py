@@ -13,7 +13,7 @@ from boundcalc.derivation import Op, Relation
 from boundcalc.errors import Undecided
 from boundcalc.kernel import constants, scalars
 from boundcalc.kernel.asymptotics import series
-from boundcalc.kernel.asymptotics.numbers import Undefined, Unknown
+from boundcalc.kernel.asymptotics.numbers import Undefined, Unknown, Unsigned
 from boundcalc.kernel.asymptotics.series import Care, Series
 
 CARES = (Care(2, False), Care(6, False), Care(4, True), Care(12, True))  # each is tried when the last cannot tell
@@ -112,13 +112,14 @@ class Graph:
 class Path:
     """A series for each symbol. What it reports holds for all large t."""
 
-    def __init__(self, values: Mapping[Node, Series]) -> None:
+    def __init__(self, values: Mapping[Node, Series], cares: Sequence[Care] = CARES) -> None:
         self.values = values
-        self._known: dict[Care, dict[Node, Series]] = {care: {} for care in CARES}
+        self._known: dict[Care, dict[Node, Series]] = {care: {} for care in cares}
+        self._is_exact = cares[0].exact
         self._truths: dict[Link, bool] = {}
 
     def moved(self, symbol: Node, value: Series) -> Path:
-        path = Path({**self.values, symbol: value})
+        path = Path({**self.values, symbol: value}, list(self._known))
         for care, known in self._known.items():
             path._known[care].update(item for item in known.items() if symbol not in item[0].symbols)
         path._truths = {link: truth for link, truth in self._truths.items() if symbol not in link.symbols}
@@ -126,16 +127,16 @@ class Path:
 
     def value(self, node: Node, minus: Node | None = None, *, exact: bool = False) -> Series:
         """An expansion of a formula or of a difference, long enough to show its sign. Raises Undecided."""
-        for care in CARES[2 * exact :]:
-            if care is CARES[-1] and not self._is_plain():
-                break
+        for care in self._known:
+            if (exact and not care.exact) or (care is CARES[-1] and not self._is_plain()):
+                continue
             try:
                 result = self._expand(node, care)
                 if minus is not None:
                     result = series.ZERO if minus is node else series.subtract(result, self._expand(minus, care), care)
                 _ = result.sign
-                return result.enclosed() if care.exact and not exact else result
-            except Undefined:
+                return result.enclosed() if care.exact and not (exact or self._is_exact) else result
+            except (Undefined, Unsigned):
                 raise
             except Undecided:
                 continue
@@ -150,12 +151,13 @@ class Path:
         """True only if the link certainly holds, with no negative side if it is about orders."""
         if link not in self._truths:
             try:
-                self._truths[link] = self._decide(link)
+                self._truths[link] = self.decide(link)
             except Undecided:
                 self._truths[link] = False
         return self._truths[link]
 
-    def _decide(self, link: Link) -> bool:
+    def decide(self, link: Link) -> bool:
+        """Whether the link holds. Raises Undecided."""
         if link.op in _SIGNS:
             return self.value(link.left, link.right).sign in _SIGNS[link.op]
         small, large = self.value(link.left), self.value(link.right)

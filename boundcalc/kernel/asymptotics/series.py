@@ -1,4 +1,4 @@
-"""Asymptotic series with exact coefficients and a rigorous error term. The variable t runs through the integers."""
+"""Asymptotic series with exact coefficients and a rigorous error term."""
 
 from __future__ import annotations
 
@@ -19,10 +19,11 @@ MAX_FALLING_FACTORS = 30
 
 
 class Care(NamedTuple):
-    """How many terms to keep, and whether irrational coefficients are exact or intervals."""
+    """How many terms to keep, whether irrational coefficients are exact or intervals, and whether t is whole."""
 
     terms: int
     exact: bool
+    whole_t: bool = True
 
 
 class Series:
@@ -206,7 +207,8 @@ def _is_polynomial(terms: Iterable[Term]) -> bool:
 def floor(x: Series, care: Care) -> Series:
     if not x.error or x.error < UNIT:
         large, middle, small = _parts(x)
-        if _is_polynomial(large) and (small.terms or not small.error or not is_whole(middle)):
+        is_integer = _is_polynomial(large) if care.whole_t else not large
+        if is_integer and (small.terms or not small.error or not is_whole(middle)):
             below = is_whole(middle) and small.sign < 0
             return add((Series(large), constant(numbers.floor(middle) - below)), care)
     return _cut(x.terms, [x.error, UNIT], care)

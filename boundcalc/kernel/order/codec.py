@@ -12,6 +12,7 @@ from gmpy2 import mpq
 
 from boundcalc.errors import Undecided
 from boundcalc.kernel import constants, scalars
+from boundcalc.kernel.asymptotics.leading import Leading
 from boundcalc.kernel.order.branch import Fact, Rejected, Row, require
 from boundcalc.kernel.order.lemmas import LEMMAS
 from boundcalc.kernel.order.proof import Cell, Empty, Proof, Refutation, Split
@@ -27,6 +28,7 @@ _TUPLES: dict[type, str] = {
     Split: "split",
     Cell: "cell",
     Empty: "empty",
+    Leading: "leading",
 }
 # The types of each kind of atom's arguments.
 _ATOMS: dict[str, tuple[type, ...]] = {
@@ -100,7 +102,7 @@ def _typed(item: Any, *types: type) -> Any:
 
 
 def _proof(item: Any) -> Proof:
-    proof: Proof = _typed(item, Split, Cell, Empty)
+    proof: Proof = _typed(item, Split, Cell, Empty, Leading)
     return proof
 
 
@@ -176,4 +178,5 @@ _BUILDERS: dict[str, Callable[..., Any]] = {
     "split": _split,
     "cell": _cell,
     "empty": Empty,
+    "leading": Leading,
 }

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from boundcalc import deadline
 from boundcalc.derivation import Context, Relation
 from boundcalc.errors import Undecided
+from boundcalc.kernel.asymptotics.leading import Expansion, Leading
 from boundcalc.kernel.order.branch import Branch, Rejected, require
 from boundcalc.kernel.order.claim import Goal, goals, premises
 from boundcalc.kernel.order.lemmas import LEMMAS
@@ -42,13 +43,19 @@ class Empty(NamedTuple):
     """No values of the parameters are left."""
 
 
-Proof = Split | Cell | Empty
+Proof = Split | Cell | Empty | Leading
 
 
 def check(proof: Proof, relation: Relation | None, context: Context) -> None:
     """Re-check a proof against the user's own formulas, or raise Rejected."""
     try:
-        _check(proof, list(goals(relation, context)), Region(premises(context).conditions))
+        region = Region(premises(context).conditions)
+        if isinstance(proof, Leading) and relation:
+            found = Expansion(relation, context, region).proof()
+            require(found, "the leading terms do not bear the claim out")
+            require(found == proof, "the leading terms are not those of the claim")
+        else:
+            _check(proof, list(goals(relation, context)), region)
     except (TypeError, ValueError, AttributeError, LookupError, ArithmeticError, Undecided) as error:
         raise Rejected(f"a step does not apply ({error})") from error
 
@@ -62,8 +69,10 @@ def _check(proof: Proof, wanted: Sequence[Goal], region: Region) -> None:
             _check(case, wanted, region.where(proof.scalar, sign))
     elif isinstance(proof, Empty):
         require(region.is_empty(), "a case of the parameters is left out")
-    else:
+    elif isinstance(proof, Cell):
         check_cell(proof, wanted, region)
+    else:
+        raise Rejected("leading terms cannot stand for a part of a proof")
 
 
 def check_cell(cell: Cell, wanted: Sequence[Goal], region: Region) -> None:

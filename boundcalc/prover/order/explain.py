@@ -8,18 +8,21 @@ from sympy import Expr, S
 
 from boundcalc.derivation import Context, Op, Relation, Step, listed
 from boundcalc.kernel import algebra, scalars
+from boundcalc.kernel.asymptotics.leading import Expansion, Leading
 from boundcalc.kernel.order import series
 from boundcalc.kernel.order.branch import Branch, Fact, Rejected, Row, Signed, Statement
 from boundcalc.kernel.order.claim import Goal, goals
 from boundcalc.kernel.order.lemmas import LEMMAS, Cases
-from boundcalc.kernel.order.proof import Cell, Proof, Refutation, Split
+from boundcalc.kernel.order.proof import Cell, Empty, Proof, Refutation, Split, check_cell
 from boundcalc.kernel.region import Region
 from boundcalc.kernel.scalars import Ratio
 from boundcalc.kernel.signs import EACH, NEGATIVE, POSITIVE
 from boundcalc.kernel.terms import Monomial, Term
 from boundcalc.kernel.translate import from_scalar, from_term
 from boundcalc.prover.conditions import as_relation
+from boundcalc.prover.order import expansions
 from boundcalc.prover.order.cells import Cover
+from boundcalc.prover.order.reliance import Audited, why_empty
 from boundcalc.prover.sampling import Point, points
 
 MAX_STEPS = 40  # of one refutation; a longer one is summarised
@@ -52,28 +55,38 @@ _SIGN_OPS: dict[int, Op] = {POSITIVE: ">", NEGATIVE: "<"}
 
 def explain(proof: Proof, relation: Relation | None, context: Context) -> tuple[Step, ...]:
     cover = Cover(context)
-    cells = [
-        (when, cell, next(points(region, cover.parameters), None))
-        for when, cell, region in _cells(proof, cover.region, ())
-    ]
+    if isinstance(proof, Leading) and relation:
+        audited = Audited(cover.region.conditions)
+        expansion = Expansion(relation, context, audited)
+        expansion.proof()
+        return *audited.steps(), *expansions.steps(expansion)
     wanted = list(goals(relation, context))
-    unnamed = (Step(("The certificate lists the steps of this case.",)),)
-    arguments = [(when, _argument(cell, wanted, relation, point) if point else unnamed) for when, cell, point in cells]
+
+    def argument(leaf: Proof, region: Region) -> tuple[Step, ...]:
+        if not isinstance(leaf, Cell):
+            return (Step((f"By {why_empty(region) or 'linear arithmetic'}, no values of the parameters fit.",)),)
+        check_cell(leaf, wanted, audited := Audited(region.conditions))
+        if point := next(points(region, cover.parameters), None):
+            return *audited.steps(), *_argument(leaf, wanted, relation, point)
+        return *audited.steps(), Step(("The certificate lists the steps of this case.",))
+
+    arguments = [(when, argument(leaf, region)) for when, leaf, region in _leaves(proof, cover.region, ())]
     if len(arguments) == 1:
         return arguments[0][1]
     return tuple(Step(("Case ", *listed(when, ", "), "."), substeps=steps) for when, steps in arguments)
 
 
-def _cells(
+def _leaves(
     proof: Proof, region: Region, when: tuple[Relation, ...]
-) -> Iterator[tuple[tuple[Relation, ...], Cell, Region]]:
-    if isinstance(proof, Cell):
+) -> Iterator[tuple[tuple[Relation, ...], Proof, Region]]:
+    """The cases of the parameters, without those that exact arithmetic shows to be empty."""
+    if not isinstance(proof, Split):
         yield when, proof, region
-    elif isinstance(proof, Split):
-        real = sum(isinstance(case, Cell | Split) for case in proof.cases) > 1
-        for sign, case in zip(EACH, proof.cases, strict=True):
-            condition = [as_relation((proof.scalar, sign))] * real
-            yield from _cells(case, region.where(proof.scalar, sign), (*when, *condition))
+        return
+    parts = [(sign, case, region.where(proof.scalar, sign)) for sign, case in zip(EACH, proof.cases, strict=True)]
+    telling = [(sign, case, part) for sign, case, part in parts if not isinstance(case, Empty) or why_empty(part)]
+    for sign, case, part in telling:
+        yield from _leaves(case, part, (*when, *[as_relation((proof.scalar, sign))] * (len(telling) > 1)))
 
 
 def _argument(cell: Cell, wanted: Sequence[Goal], claim: Relation | None, point: Point) -> tuple[Step, ...]:

@@ -6,9 +6,9 @@ import sympy
 from sympy import Add, Expr, Mul, Pow, S, Symbol
 
 from boundcalc.derivation import Context, Relation
+from boundcalc.kernel.asymptotics.leading import limit_in
 from boundcalc.kernel.asymptotics.path import Graph, Link, Node, Path
-from boundcalc.kernel.asymptotics.scale import ITERATED, UNIT
-from boundcalc.kernel.asymptotics.series import Series, monomial
+from boundcalc.kernel.asymptotics.series import Series
 
 
 class Problem:
@@ -29,7 +29,7 @@ class Problem:
         self.parameters = context.parameters
         self._definitions = dict(definitions or {})
         self._whole = {symbol for symbol in self.symbols if symbol in whole or symbol.is_integer}
-        self._limits = dict(filter(None, map(_limit, assumptions)))
+        self._limits = dict(filter(None, map(limit_in, assumptions)))
         conditions = [kept for relation in assumptions for kept in self._eliminate(relation)]
         conditions += [
             Relation(S.Zero, "<" if s.is_positive else "<=", s) for s in self._definitions if s.is_nonnegative
@@ -87,14 +87,6 @@ class Problem:
         self._definitions[symbol] = value
         # The equality now holds wherever its sides are defined.
         return [*conditions, *(Relation(side, "=", side) for side in (relation.left, relation.right))]
-
-
-def _limit(relation: Relation) -> tuple[Symbol, Series] | None:
-    """For `x >> 1` or `x << 1`, the plainest path of x."""
-    relation = relation if relation.left.is_Symbol else relation.mirrored()
-    if relation.op in ("<<", ">>") and relation.left.is_Symbol and relation.right is S.One:
-        return relation.left, monomial(ITERATED[0] if relation.op == ">>" else UNIT / ITERATED[0])
-    return None
 
 
 def bounded_side(relation: Relation) -> Expr | None:
