@@ -41,13 +41,20 @@ def _boundcalc(question: Question, _: object) -> object:
     return getattr(boundcalc, question.kind)(question.text, *filter(None, [question.option]))
 
 
+def limit_verdict(claim: boundcalc.Relation, x: Symbol, end: Expr) -> str:
+    """What SymPy's limit of the ratio says of an order claim."""
+    ratio = sympy.limit(claim.left / claim.right, x, end)
+    small, large = ratio == 0, ratio == oo
+    if not (small or large or ratio.is_finite):
+        return "undecided"
+    return _verdict({"<<": small, "<~": not large, ">>": large, ">~": not small, "~~": not (small or large)}[claim.op])
+
+
 def _sympy(question: Question, given: boundcalc.Relation | Expr) -> object:
     x = Symbol(question.option, positive=True)
     match question.kind:
         case "prove":
-            ratio = sympy.limit(given.left / given.right, n, oo)
-            small, large = ratio == 0, ratio == oo
-            return _verdict({"<<": small, "<~": not large, ">~": not small, "~~": not (small or large)}[given.op])
+            return limit_verdict(given, n, oo)
         case "simplify":
             return sympy.O(given.doit(), (n, oo)).expr
         case "optimize":
