@@ -102,7 +102,9 @@ def measured(claims: list[Claim]) -> tuple[dict[Claim, Timing], dict[Claim, Timi
             ours[claim] = min(timing, ours.get(claim, timing))
         asked = [claim for claim in claims if claim not in theirs or theirs[claim].verdict == claim.expect]
         with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-            for claim, timing in zip(asked, pool.submit(in_sympy, warm_up + asked).result()[len(warm_up) :], strict=True):
+            for claim, timing in zip(
+                asked, pool.submit(in_sympy, warm_up + asked).result()[len(warm_up) :], strict=True
+            ):
                 theirs[claim] = min(timing, theirs.get(claim, timing))
     return ours, theirs
 

@@ -10,7 +10,6 @@ from itertools import product
 from sympy import Symbol
 
 from boundcalc import prover
-from boundcalc.calculus.algebra import nodes
 from boundcalc.claims import totals
 from boundcalc.claims.wording import located, outcome
 from boundcalc.derivation import Context, Relation, Sentence, Step
@@ -46,7 +45,7 @@ class Refutation:
 
 def is_large(claim: Relation) -> bool:
     """Whether a short search for a witness is likely to cost less than a failed proof."""
-    return nodes(claim.left) + nodes(claim.right) > LARGE_CLAIM
+    return len(claim.parts) > LARGE_CLAIM
 
 
 def refute(claim: Relation, context: Context, rounds: int, others: Sequence[Relation] = ()) -> Refutation | None:

@@ -51,10 +51,11 @@ class Case:
 
 def has_totals(*relations: Relation) -> bool:
     """Whether there is a sum, an integral, or a claim that something is finite."""
-    return any(
-        next(outermost_totals(relation), None) is not None or bounded_side(relation) is not None
-        for relation in relations
-    )
+    return any(_mentions_total(relation) or bounded_side(relation) is not None for relation in relations)
+
+
+def _mentions_total(relation: Relation) -> bool:
+    return not {Sum, Integral}.isdisjoint(map(type, relation.parts))
 
 
 def _plain(context: Context) -> Context:
@@ -162,7 +163,7 @@ def _written_out(total: Sum | Integral, pinned: dict[Symbol, Integer]) -> Expr |
 
 
 def outermost_totals(relation: Relation) -> Iterator[Sum | Integral]:
-    pending = [relation.right, relation.left]
+    pending = [relation.right, relation.left] if _mentions_total(relation) else []
     while pending:
         if isinstance(formula := pending.pop(), Sum | Integral):
             yield formula

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sympy import Expr, S
 
-from boundcalc import deadline, syntax
+from boundcalc import deadline, prover, syntax
 from boundcalc.claims import argument, totals
 from boundcalc.claims.argument import Argument, argue
 from boundcalc.claims.faults import Fault, faults
@@ -42,14 +42,24 @@ def settle(claims: Sequence[Relation], context: Context, *, witness: bool = True
         return None if unproved() else proved(undecided, [(claim, arguments[claim]) for claim in claims])
 
     # Proof and refutation take turns, each with more effort than before.
-    answer = refutation(claims, GLANCE) or refutation(filter(is_large, claims), LOOK) or proof(thorough=False)
-    if answer := answer or refutation(unproved(), SEARCH):
+    doubted = [claim for claim in claims if not _is_routine(claim, context)]
+    answer = refutation(doubted, GLANCE) or refutation(filter(is_large, doubted), LOOK) or proof(thorough=False)
+    if (
+        answer := answer
+        or refutation((c for c in unproved() if c not in doubted), GLANCE)
+        or refutation(unproved(), SEARCH)
+    ):
         return answer
     _require_consistent(context)
     found_faults = list(faults(unproved(), context)) if witness else []
     is_faulty = any(fault.place for fault in found_faults)
     answer = None if is_faulty else proof(thorough=True)
     return answer or refutation(unproved(), LAST_RESORT) or _unsettled(undecided, unproved()[0], found_faults, repair)
+
+
+def _is_routine(claim: Relation, context: Context) -> bool:
+    """Whether a proof is tried first. The order prover glances at counterexamples itself, once it meets trouble."""
+    return claim.is_order and not (is_large(claim) or totals.has_totals(claim, *context.assumptions))
 
 
 def _require_consistent(context: Context) -> tuple[Sentence, ...]:
@@ -82,7 +92,7 @@ def _refuted(answer: Answer, claim: Relation, refutation: Refutation, repair: bo
         answer = replace(
             answer, status="refuted", message=(*link, *refutation.reason), witness=witness.values, steps=steps
         )
-    if not repair:
+    if not repair or (len(answer.claims) == 1 and prover.always_fails(claim, answer.context)):
         return answer
     try:
         with deadline.limit(min(SECONDS_FOR_REPAIR, deadline.remaining() / 2)):

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
@@ -28,9 +29,19 @@ class Relation:
     def is_order(self) -> bool:
         return self.op in ("<~", ">~", "~~", "<<", ">>")
 
-    @property
+    @cached_property
+    def parts(self) -> Sequence[Expr]:
+        """Both sides, and all their subformulas."""
+        found = [self.left, self.right]
+        for part in found:
+            found += part.args
+        return found
+
+    @cached_property
     def symbols(self) -> frozenset[Symbol]:
-        return frozenset(self.left.free_symbols | self.right.free_symbols)
+        if any(hasattr(kind, "bound_symbols") for kind in set(map(type, self.parts))):
+            return frozenset(self.left.free_symbols | self.right.free_symbols)
+        return frozenset([part for part in self.parts if part.is_Symbol])
 
     def mirrored(self) -> Relation:
         """The same statement with its sides swapped."""
@@ -39,7 +50,7 @@ class Relation:
     def negations(self) -> tuple[Relation, ...]:
         """The ways to fail: where this relation fails, one of these holds along a subsequence."""
         ops: tuple[Op, ...] = ("<<", ">>") if self.op == "~~" else (_NEGATED[self.op],)
-        return tuple(replace(self, op=op) for op in ops)
+        return tuple(Relation(self.left, op, self.right) for op in ops)
 
     def map(self, change: Callable[[Expr], Expr]) -> Relation:
         return Relation(change(self.left), self.op, change(self.right))
@@ -56,7 +67,7 @@ class Context:
     parameters: frozenset[Symbol] = frozenset()
 
     def assuming(self, *relations: Relation) -> Context:
-        return replace(self, assumptions=tuple(dict.fromkeys((*self.assumptions, *relations))))
+        return Context(tuple(dict.fromkeys((*self.assumptions, *relations))), self.parameters) if relations else self
 
     def fixing(self, *symbols: Symbol) -> Context:
         return replace(self, parameters=self.parameters.union(symbols))

@@ -2,13 +2,13 @@
 
 from contextlib import suppress
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from sympy import Expr, Symbol
 
 from boundcalc.derivation import Context, Relation
 from boundcalc.errors import Undecided
-from boundcalc.kernel.asymptotics.leading import Expansion, Leading
+from boundcalc.kernel.asymptotics.leading import Expansion, Leading, sole_variable
 from boundcalc.kernel.order.claim import premises
 from boundcalc.kernel.order.proof import Proof
 from boundcalc.kernel.region import Region
@@ -19,7 +19,17 @@ from boundcalc.prover.conditions import described
 from boundcalc.prover.order.cells import Cover
 from boundcalc.prover.witness import is_met
 
-__all__ = ["Case", "Proof", "cases", "certify", "contradictory", "holds", "sample_parameters", "sign_cases"]
+__all__ = [
+    "Case",
+    "Proof",
+    "always_fails",
+    "cases",
+    "certify",
+    "contradictory",
+    "holds",
+    "sample_parameters",
+    "sign_cases",
+]
 
 _UNITS = {NEGATIVE: -1, ZERO: 0, POSITIVE: 1}
 
@@ -32,21 +42,27 @@ class Case(NamedTuple):
 @lru_cache(maxsize=1024)
 def certify(relation: Relation | None, context: Context, *, quick: bool = False) -> Proof | None:
     """A proof that the relation is defined and holds for all allowed parameters; with None, that nothing is allowed."""
-    with suppress(Undecided):
-        return _by_leading_terms(relation, context)
+    if relation and (verdict := _by_leading_terms(relation, context)) is not None:
+        return verdict or None
     with suppress(Undecided):
         return Cover(context, quick).prove(relation)
     return None
 
 
-def _by_leading_terms(relation: Relation | None, context: Context) -> Leading | None:
-    """A proof, or None if the relation fails for all parameters. Raises Undecided if leading terms cannot tell."""
-    given = premises(context)
-    if relation:
-        proof = Expansion(relation, context, Region(given.conditions, thorough=False)).proof()
-        if proof or len(given.facts) == 1:  # further assumptions might contradict the limit
-            return proof
-    raise Undecided
+def always_fails(relation: Relation, context: Context) -> bool:
+    """True only if it is defined, has no negative side, and fails along every path and for all parameters."""
+    return _by_leading_terms(relation, context) is False
+
+
+@lru_cache(maxsize=16)
+def _by_leading_terms(relation: Relation, context: Context) -> Leading | Literal[False] | None:
+    """A proof, False if the relation always fails, or None if leading terms cannot tell."""
+    if sole_variable(relation, context):
+        given = premises(context)
+        with suppress(Undecided):
+            proof = Expansion(relation, context, Region(given.conditions, thorough=False)).proof()
+            return proof or (False if len(given.facts) == 1 else None)  # further facts might contradict the limit
+    return None
 
 
 def holds(relation: Relation, context: Context, quick: bool = False) -> bool:
@@ -61,8 +77,8 @@ def contradictory(context: Context) -> bool:
 
 def cases(relation: Relation, context: Context) -> list[Case]:
     """A partition of the parameters into where the relation is proved and where it is not."""
-    with suppress(Undecided):
-        return [Case((), _by_leading_terms(relation, context) is not None)]
+    if (verdict := _by_leading_terms(relation, context)) is not None:
+        return [Case((), bool(verdict))]
     with suppress(Undecided):
         cover = Cover(context)
         if cover.parameters:

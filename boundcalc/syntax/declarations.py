@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
-from sympy import Expr, Pow, Symbol, preorder_traversal
+from sympy import Expr, Pow, S, Symbol
 
 from boundcalc.derivation import Relation
 
@@ -28,12 +29,17 @@ class Declarations:
     abbreviations: tuple[tuple[str, Abbreviation], ...] = ()
 
     def symbol(self, name: str) -> Symbol:
-        if name in self.integer:
-            return Symbol(name, integer=True) if name in self.real else Symbol(name, integer=True, positive=True)
-        return Symbol(name, real=True) if name in self.real else Symbol(name, positive=True)
+        return _symbol(name, name in self.real, name in self.integer)
 
     def declares(self, name: str) -> bool:
         return name in self.names or name in self.real or name in self.integer
+
+
+@lru_cache(maxsize=128)  # SymPy's own cache takes far longer to ask
+def _symbol(name: str, is_real: bool, is_integer: bool) -> Symbol:
+    if is_integer:
+        return Symbol(name, integer=True) if is_real else Symbol(name, integer=True, positive=True)
+    return Symbol(name, real=True) if is_real else Symbol(name, positive=True)
 
 
 def default_parameters(
@@ -46,8 +52,8 @@ def default_parameters(
     fixed = frozenset(declared)
     found: set[Symbol] = set()
     for formula in formulas:
-        for side in (formula.left, formula.right) if isinstance(formula, Relation) else (formula,):
-            for node in preorder_traversal(side):
-                if isinstance(node, Pow) and not node.exp.is_Number and node.base.free_symbols - fixed:
-                    found |= (node.exp.free_symbols - node.base.free_symbols) & side.free_symbols
+        whole = formula if isinstance(formula, Relation) else Relation(formula, "=", S.Zero)
+        for node in [part for part in whole.parts if type(part) is Pow and not part.exp.is_Number]:
+            if (varying := node.base.free_symbols) - fixed and (own := node.exp.free_symbols - varying - fixed):
+                found.update(*(own & side.free_symbols for side in (whole.left, whole.right) if side.has(node)))
     return fixed | {symbol for symbol in found.difference(moving) if symbol.name not in ("n", "eps")}

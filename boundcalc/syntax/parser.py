@@ -28,6 +28,7 @@ _STARTS = frozenset(("number", "name", "function", "operator", "command", "open"
 _ENCLOSED = {"|": sympy.Abs, r"\lceil": sympy.ceiling, r"\lfloor": sympy.floor}
 _LATTICE = {"wedge": sympy.Min, "vee": sympy.Max}
 _JOINS = ("+", "-", *_LATTICE)
+_ENDS_PRODUCT = frozenset((*_JOINS, "relation", "close", ",", "end"))
 
 
 def _join(kind: str, left: Expr, right: Expr) -> Expr:
@@ -45,16 +46,16 @@ class Parser(Cursor):
 
     def formula(self) -> Expr:
         top = self.sum()
-        if self.next.kind != "over":
+        if self.tokens[self.at].kind != "over":
             return top
         sign = self.take()
         bottom = self.sum()
         return divide(top, bottom) if sign.text == r"\over" else self.bounded(node(sympy.binomial, top, bottom), sign)
 
     def sum(self) -> Expr:
-        first = self.next
+        first = self.tokens[self.at]
         terms = [self.product()]
-        kind = self.next.kind
+        kind = self.tokens[self.at].kind
         if kind not in _JOINS:
             return terms[0]
         family = (kind,) if kind in _LATTICE else ("+", "-")
@@ -73,9 +74,14 @@ class Parser(Cursor):
 
     def _note_flattened_power(self) -> None:
         """`n−1/2` is what a PDF leaves of a power."""
-        base, minus, top, slash = self.last, self.next, self.peek(1), self.peek(2)
-        tight = base.end == minus.start and minus.end == top.start
-        if self.typed(minus) == "−" and tight and (base.kind, top.kind, slash.kind) == ("name", "number", "/"):
+        if self.typed(minus := self.next) != "−":
+            return
+        base, top, slash = self.last, self.peek(1), self.peek(2)
+        if (
+            base.end == minus.start
+            and minus.end == top.start
+            and (base.kind, top.kind, slash.kind) == ("name", "number", "/")
+        ):
             exponent = f"{top.text}/{self.peek(3).text}"
             self.notes.append(f"Read as {base.text} - {exponent}. For a power, write {base.text}^(-{exponent}).")
 
@@ -85,9 +91,9 @@ class Parser(Cursor):
         return token.kind in _STARTS or (token.kind == "bar" and not (self.in_bars and token.text == "|"))
 
     def product(self) -> Expr:
-        first = self.next
+        first = self.tokens[self.at]
         factors = [self.signed()]
-        while True:
+        while self.tokens[self.at].kind not in _ENDS_PRODUCT:
             if self.accept("*"):
                 factors.append(self.signed())
             elif self.accept("/"):
@@ -99,7 +105,8 @@ class Parser(Cursor):
             elif self.starts_factor():
                 factors.append(self._adjacent(factors[-1]))
             else:
-                return factors[0] if len(factors) == 1 else multiply(*factors)
+                break
+        return factors[0] if len(factors) == 1 else multiply(*factors)
 
     def juxtaposed(self) -> Expr:
         """The factors that follow with no sign between them."""
@@ -128,13 +135,13 @@ class Parser(Cursor):
 
     def signed(self) -> Expr:
         negative = False
-        while self.next.kind in ("+", "-"):
+        while self.tokens[self.at].kind in ("+", "-"):
             negative ^= self.take().kind == "-"
         return negate(self.factor()) if negative else self.factor()
 
     def factor(self) -> Expr:
-        first = self.next
-        return self.scripted(self.atom(), first)
+        first, base = self.tokens[self.at], self.atom()
+        return self.scripted(base, first) if self.tokens[self.at].kind in ("!", "^") else base
 
     def scripted(self, base: Expr, first: Token) -> Expr:
         """The base with the factorials and powers that follow it."""
@@ -196,11 +203,11 @@ class Parser(Cursor):
 
     def atom(self) -> Expr:
         self._descend()
-        token = self.next
-        if symbols.is_next(self):
-            value = symbols.named(self)
-        elif token.kind == "number":
+        token = self.tokens[self.at]
+        if token.kind == "number":
             value = self._number()
+        elif token.kind == "name" or symbols.is_next(self):
+            value = symbols.named(self)
         elif opaque.is_next(self):
             value = opaque.quantity(self)
         elif token.kind == "bar":
@@ -218,16 +225,14 @@ class Parser(Cursor):
 
     def _number(self) -> Expr:
         token = self.take()
+        if token.text.isdigit() and len(token.text) <= MAX_DIGITS:
+            return sympy.Integer(int(token.text))
         mantissa, _, scale = token.text.lower().partition("e")
         if self.spelling.tex and scale in ("-1", "+1") and mantissa.isdigit() and mantissa != "1":
             self.ambiguous(token, f"{mantissa}*e {scale[0]} 1", f"{mantissa}*10^({int(scale)})")
         if len(scale) > 6 or len(mantissa) + abs(int(scale or 0)) > MAX_DIGITS:
             raise LimitError(TOO_LARGE, self.text, self.span(token))
-        return (
-            sympy.Integer(int(token.text))
-            if token.text.isdigit()
-            else Rational(*Fraction(token.text).as_integer_ratio())
-        )
+        return Rational(*Fraction(token.text).as_integer_ratio())
 
     def _subscripted_group(self) -> Expr:
         """A group; `(x)_+` is the positive part. In a document, any other subscript makes it opaque."""

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 CONSTANTS = {"e": S.Exp1, "pi": S.Pi, "oo": S.Infinity}
 SPECIAL_FUNCTIONS = ("Gamma", "Phi")  # before a bracket, as likely a function as a factor
+_AFTER_OPERAND = frozenset(("+", "-", "*", "/", "relation", "close", ",", "end"))
 _MARKS = {"*": "star", r"\star": "star", "'": "prime"}
 
 
@@ -137,7 +138,10 @@ def take_name(parser: Parser) -> str | None:
 
 def named(parser: Parser) -> Expr:
     """What starts with a name: a symbol, a call, an order term, an expectation or a probability."""
-    start, first = parser.at, parser.next
+    start, first = parser.at, parser.tokens[parser.at]
+    if first.kind == "name" and len(first.text) == 1 and _stands_alone(parser):
+        parser.at += 1
+        return _symbol(parser, first.text)
     name = take_name(parser)
     if name is None:
         parser.at = start
@@ -160,6 +164,12 @@ def named(parser: Parser) -> Expr:
     if parser.next.text == "(" and name not in CONSTANTS and _looks_like_call(parser, name, parser.at):
         _refuse_call(parser, name, first)
     return _symbol(parser, name)
+
+
+def _stands_alone(parser: Parser) -> bool:
+    """The common case, in which nothing after a letter can change what it means."""
+    declarations, after = parser.declarations, parser.tokens[parser.at + 1]
+    return after.kind in _AFTER_OPERAND and not (declarations.in_document or declarations.abbreviations)
 
 
 def _looks_like_call(parser: Parser, name: str, at: int) -> bool:

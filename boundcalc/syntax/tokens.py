@@ -95,9 +95,9 @@ def scan(text: str, start: int = 0, end: int | None = None) -> tuple[list[Token]
     tex = unicode = False
     size = ""
     for match in _PATTERN.finditer(source, start, len(text) if end is None else end):
-        group, found, (left, right) = match.lastgroup, match[0], match.span()
-        if group == "blank":
+        if (group := match.lastgroup) == "blank":
             continue
+        found, (left, right) = match[0], match.span()
         if group == "word":
             tokens.append(Token("word", found, left, right))
         elif group == "number":
@@ -124,7 +124,7 @@ def scan(text: str, start: int = 0, end: int | None = None) -> tuple[list[Token]
             tokens += [Token(kind, canonical, left, right) for kind, canonical in parts]
         size = found.strip() if group == "size" else ""
         tex = tex or found[0] in "\\{"
-        unicode = unicode or not text[left:right].isascii()
+        unicode = unicode or (source is not text and not text[left:right].isascii())
     return tokens, Spelling(tex, tex or unicode)
 
 
@@ -133,7 +133,8 @@ def _is_function(word: str, declarations: Declarations) -> bool:
 
 
 def _has_juxtaposition(tokens: list[Token], declarations: Declarations) -> bool:
-    if any(_RUN_ON_SUBSCRIPT.fullmatch(token.text) and not declarations.declares(token.text) for token in tokens):
+    subscripted = [token.text for token in tokens if "_" in token.text]
+    if any(_RUN_ON_SUBSCRIPT.fullmatch(text) and not declarations.declares(text) for text in subscripted):
         return True
     for before, after in pairwise(tokens):
         if before.kind in ("word", "number", "close", "!") and after.kind in ("word", "number", "open"):
@@ -219,7 +220,9 @@ class _Words:
     def resolve_all(self, tokens: list[Token], before: Token | None = None, last: Token | None = None) -> list[Token]:
         resolved: list[Token] = []
         for token, after in zip(tokens, [*tokens[1:], last], strict=False):
-            if token.kind == "word":
+            if token.kind == "word" and len(token.text) == 1 and token.text not in self.declarations.calls:
+                resolved.append(Token("name", *token[1:]))
+            elif token.kind == "word":
                 resolved += self.resolve(before, token, after)
             else:
                 resolved.append(token)

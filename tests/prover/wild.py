@@ -96,7 +96,7 @@ def _snapped(x, scale):
     return x if abs(x) > scale * mpf(2) ** -2900 else mpf(0)
 
 
-def path(rng, reaches):
+def path(rng, reaches=(NEAR, FAR)):
     """Three points, ever further along a random path."""
 
     def number():

@@ -33,30 +33,38 @@ def limit_in(relation: Relation) -> tuple[Symbol, Series] | None:
     return None
 
 
+def sole_variable(relation: Relation, context: Context) -> tuple[Symbol, Series] | None:
+    """The relation's variable with its path, if it has just one, which is positive and tends to a limit."""
+    if len(variables := relation.symbols - context.parameters) == 1:
+        limits = filter(None, map(limit_in, context.assumptions))
+        return next((limit for limit in limits if limit[0] in variables and limit[0].is_positive), None)
+    return None
+
+
 class Expansion:
     """A relation whose one variable is t or 1/t, for real t, throughout a region of the parameters."""
 
     def __init__(self, relation: Relation, context: Context, region: Region) -> None:
         """Raises Undecided if the relation is of another kind."""
-        limits = dict(filter(None, map(limit_in, context.assumptions)))
-        variables = relation.symbols - context.parameters if limits else ()
-        if len(variables) != 1 or (variable := next(iter(variables))) not in limits or not variable.is_positive:
+        if (limit := sole_variable(relation, context)) is None:
             raise Undecided("the claim is not about one variable that tends to a limit")
-        self.relation, self.variable, self.grows = relation, variable, limits[variable] is GROWING
+        self.relation, self.variable, self.grows = relation, limit[0], limit[1] is GROWING
         self._region, self._graph = region, Graph({}, ())
         self._links = self._graph.links(relation)
         values = {
-            node: limits[s] if s == variable else series.constant(to_term(s, context.parameters).offset)
+            node: limit[1] if s == self.variable else series.constant(to_term(s, context.parameters).offset)
             for node, s in self._graph.symbols.items()
         }
         self._path = Path(values, CARES)
 
     def proof(self) -> Leading | None:
-        """None if the relation fails along every sequence. Raises Undecided if it is undefined, or cannot be told."""
+        """None if the relation fails along every sequence. Raises Undecided if it is faulty, or cannot be told."""
+        compared = self.compared()
         with numbers.signs_in(self._region):
-            if not all(map(self._path.decide, self._links)):
-                return None
-        return Leading(tuple(_as_data(value.terms[:1]) for value in self.compared()))
+            if self.relation.is_order and min(side.sign for side in compared) < 0:
+                raise Undecided("a side is negative")
+            holds = all(map(self._path.decide, self._links))
+        return Leading(tuple([_as_data(value.terms[:1]) for value in compared])) if holds else None
 
     def compared(self) -> list[Series]:
         """The sides of an order relation, or the difference in an exact one."""

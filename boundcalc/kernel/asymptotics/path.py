@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Container, Mapping, Sequence
-from dataclasses import dataclass
+from operator import attrgetter
+from typing import NamedTuple
 
 import sympy
 from gmpy2 import mpq
@@ -32,6 +33,7 @@ _OPERATIONS: dict[str, Callable[[Sequence[Series], Care], Series]] = {
     "factorial": lambda x, care: series.factorial(x[0], care),
     "binomial": lambda x, care: series.binomial(x[0], x[1], care),
 }
+_symbols = attrgetter("symbols")
 _SIGNS = {"<": (-1,), "<=": (-1, 0), "=": (0,), "!=": (-1, 1)}
 
 
@@ -44,11 +46,10 @@ class Node:
         self.kind = kind
         self.args = args
         self.value = value
-        self.symbols: frozenset[Node] = frozenset([self] if kind == "Symbol" else ()).union(*(a.symbols for a in args))
+        self.symbols: frozenset[Node] = frozenset([self] if kind == "Symbol" else ()).union(*map(_symbols, args))
 
 
-@dataclass(frozen=True)
-class Link:
+class Link(NamedTuple):
     """A relation between nodes, with the side that is claimed smaller on the left."""
 
     left: Node
@@ -77,9 +78,9 @@ class Graph:
         return any(node.kind in ("floor", "ceiling") for node in self._nodes.values())
 
     def node(self, formula: Expr) -> Node:
-        if formula not in self._nodes:
-            self._nodes[formula] = self._translate(formula)
-        return self._nodes[formula]
+        if (node := self._nodes.get(formula)) is None:
+            node = self._nodes[formula] = self._translate(formula)
+        return node
 
     def links(self, relation: Relation) -> list[Link]:
         relation = relation.mirrored() if relation.op[0] == ">" else relation
@@ -89,12 +90,12 @@ class Graph:
         return [Link(left, relation.op, right)]
 
     def _translate(self, formula: Expr) -> Node:
-        if formula in self.definitions:
+        if self.definitions and formula in self.definitions:
             return self.node(self.definitions[formula])
         if formula.is_Symbol:
             node = Node("Symbol")
             self.symbols[node] = formula
-            return Node("ceiling", (node,)) if formula in self.whole else node
+            return Node("ceiling", (node,)) if self.whole and formula in self.whole else node
         if formula.is_Rational:
             return Node("Number", value=series.constant(mpq(formula.p, formula.q)))
         if formula is sympy.E or formula is sympy.pi:
@@ -116,6 +117,7 @@ class Path:
         self.values = values
         self._known: dict[Care, dict[Node, Series]] = {care: {} for care in cares}
         self._is_exact = cares[0].exact
+        self._signed: dict[tuple[Node, Node | None, bool], Series] = {}
         self._truths: dict[Link, bool] = {}
 
     def moved(self, symbol: Node, value: Series) -> Path:
@@ -127,6 +129,11 @@ class Path:
 
     def value(self, node: Node, minus: Node | None = None, *, exact: bool = False) -> Series:
         """An expansion of a formula or of a difference, long enough to show its sign. Raises Undecided."""
+        if (found := self._signed.get((node, minus, exact))) is None:
+            found = self._signed[node, minus, exact] = self._shortest(node, minus, exact)
+        return found
+
+    def _shortest(self, node: Node, minus: Node | None, exact: bool) -> Series:
         for care in self._known:
             if (exact and not care.exact) or (care is CARES[-1] and not self._is_plain()):
                 continue

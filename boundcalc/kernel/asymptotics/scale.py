@@ -34,10 +34,12 @@ class Scale:
             try:
                 return self.powers < other.powers
             except TypeError:  # irrational powers have no `<`
-                pass
+                return next(sign(a - b) for a, b in zip(self.powers, other.powers, strict=True) if a != b) < 0
         return sign((self / other).log()[0][1]) < 0
 
     def __mul__(self, other: Scale) -> Scale:
+        if self is UNIT or other is UNIT:
+            return other if self is UNIT else self
         powers = tuple(map(add, self.powers, other.powers))
         if self.exponent and other.exponent:
             return Scale(powers, collect(self.exponent + other.exponent))
@@ -48,7 +50,7 @@ class Scale:
         return self * inverse
 
     def __pow__(self, power: Scalar) -> Scale:
-        if not power:
+        if not power or self is UNIT:
             return UNIT
         exponent = self.exponent and tuple((scale, weight * power) for scale, weight in self.exponent)
         return Scale(tuple([own and own * power for own in self.powers]), exponent)
@@ -56,7 +58,8 @@ class Scale:
     def log(self) -> tuple[Term, ...]:
         if self.powers[-1]:
             raise Unknown
-        return collect([*self.exponent, *zip(ITERATED[1:], self.powers, strict=False)])
+        logs = tuple([term for term in zip(ITERATED[1:], self.powers, strict=False) if term[1]])
+        return collect(self.exponent + logs) if self.exponent and logs else self.exponent or logs
 
     @staticmethod
     def exp(unbounded: Iterable[Term]) -> Scale:
@@ -67,13 +70,11 @@ class Scale:
 
 def collect(terms: Iterable[Term]) -> tuple[Term, ...]:
     """The terms with like ones added up, the largest first."""
-    merged: list[Term] = []
-    for term in sorted(terms, key=itemgetter(0), reverse=True):
-        if merged and merged[-1][0] == term[0]:
-            merged[-1] = (term[0], merged[-1][1] + term[1])
-        else:
-            merged.append(term)
-    return tuple([term for term in merged if term[1]])
+    merged: dict[object, Term] = {}
+    for term in terms:
+        key = term[0] if term[0].exponent else term[0].powers
+        merged[key] = (term[0], merged[key][1] + term[1]) if key in merged else term
+    return tuple(sorted(filter(itemgetter(1), merged.values()), key=itemgetter(0), reverse=True))
 
 
 UNIT = Scale((ZERO,) * LEVELS)

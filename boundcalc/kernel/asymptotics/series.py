@@ -84,7 +84,9 @@ ZERO, ONE = constant(scalars.ZERO), constant(scalars.ONE)
 def _cut(terms: Iterable[Term], errors: Iterable[Scale | None], care: Care) -> Series:
     error = max(filter(None, errors), default=None)
     kept = collect(terms if error is None else [term for term in terms if error < term[0]])
-    end = next((at for at, term in enumerate(kept[: care.terms]) if numbers.may_vanish(term[1])), care.terms)
+    end = care.terms
+    if not care.exact:
+        end = next((at for at, term in enumerate(kept[:end]) if numbers.may_vanish(term[1])), end)
     return Series(kept[:end], kept[end][0] if len(kept) > end else error)
 
 
@@ -231,7 +233,12 @@ def _log_factorial(x: Series, care: Care) -> Series:
 
 
 def factorial(x: Series, care: Care) -> Series:
-    return exp(_log_factorial(x, care), care)
+    return exp(_log_factorial(x, _for_stirling(care)), care)
+
+
+def _for_stirling(care: Care) -> Care:
+    """The first four terms of a factorial's logarithm make up only its leading term."""
+    return care._replace(terms=max(care.terms, 5))
 
 
 def binomial(n: Series, k: Series, care: Care) -> Series:
@@ -242,5 +249,6 @@ def binomial(n: Series, k: Series, care: Care) -> Series:
         if few is not None and is_whole(few) and few <= MAX_FALLING_FACTORS:
             falling = [subtract(n, constant(mpq(j)), care).times(UNIT, mpq(1, j + 1)) for j in range(int(few))]
             return multiply([ONE, *falling], care)
-    top, first, second = (_log_factorial(x, care) for x in (n, k, rest))
-    return exp(add((top, -first, -second), care), care)
+    longer = _for_stirling(care)
+    top, first, second = (_log_factorial(x, longer) for x in (n, k, rest))
+    return exp(add((top, -first, -second), longer), care)

@@ -6,7 +6,6 @@ refutation is good, and the rest of the region is covered in the same way.
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import partial
 from itertools import islice
 
 from sympy import Expr, Symbol
@@ -20,7 +19,7 @@ from boundcalc.kernel.region import Region
 from boundcalc.kernel.scalars import Constant, Ratio, Scalar
 from boundcalc.kernel.signs import EACH, Signs
 from boundcalc.kernel.translate import from_scalar, to_term
-from boundcalc.prover.order.search import refute
+from boundcalc.prover.order.search import Doubt, refute
 from boundcalc.prover.sampling import Point, points, sample
 from boundcalc.prover.witness import find
 
@@ -58,8 +57,10 @@ class Cover:
     def prove(self, relation: Relation | None) -> Proof:
         """A proof throughout the region, checked by the kernel cell by cell. Raises Undecided if none is found."""
         wanted = list(goals(relation, self.context))
-
         cells: list[Cell] = []
+
+        def is_false() -> bool:
+            return any(find([denial], self.context, rounds=0) for denial in relation.negations()) if relation else False
 
         def prove_in(region: Region) -> Proof:
             try:
@@ -72,7 +73,7 @@ class Cover:
                 raise
             if point is None:
                 return Empty()
-            if (found := self.attempt(wanted, region, point)) is None:
+            if (found := self.attempt(wanted, region, point, is_false)) is None:
                 raise Undecided("no proof was found")
             cells.append(found[0])
             return _around(region, found[1], found[0], prove_in)
@@ -84,18 +85,30 @@ class Cover:
             raise Undecided("the parameters split into too many regimes")
         return sample(region, self.parameters)
 
-    def attempt(self, wanted: Sequence[Goal], region: Region, point: Point) -> tuple[Cell, Splits] | None:
-        """Refutations found at a point, and the signs that bound their cell."""
+    def attempt(
+        self, wanted: Sequence[Goal], region: Region, point: Point, is_futile: Callable[[], bool] = bool
+    ) -> tuple[Cell, Splits] | None:
+        """Refutations found at a point, and the signs that bound their cell. `is_futile` may end a long search."""
         refutations = []
         with suppress(Rejected, Undecided, ZeroDivisionError):
             for goal in wanted:
-                if (refutation := refute(goal, point, self._quick, partial(self._fails, goal, point))) is None:
+                if (refutation := refute(goal, point, self._quick, self._doubt(goal, point, is_futile))) is None:
                     return None
                 refutations.append(refutation)
             cell, probe = Cell(tuple(refutations)), Probe(region, point)
             check_cell(cell, wanted, probe)
             return cell, probe.splits
         return None
+
+    def _doubt(self, goal: Goal, point: Point, is_futile: Callable[[], bool]) -> Doubt:
+        known: dict[bool, bool] = {}
+
+        def is_false(closely: bool) -> bool:
+            if closely not in known:
+                known[closely] = is_futile() or (closely and self._fails(goal, point))
+            return known[closely]
+
+        return is_false
 
     def _fails(self, goal: Goal, point: Point) -> bool:
         """Whether a witness against the goal is quickly found, so that the search may be given up."""

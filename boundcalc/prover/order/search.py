@@ -5,7 +5,6 @@ It is not trusted. Lemmas are applied as the tasks propose them, and those that 
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import cache
 from typing import NamedTuple
 
 from boundcalc import deadline
@@ -25,12 +24,12 @@ from boundcalc.prover.sampling import Point
 
 ROUTINE_EFFORT = 500_000  # in rows of linear programs, for the lemmas that a model breaks
 QUICK_EFFORTS, FULL_EFFORTS = (1500,), (70_000, 20_000, 20_000, 20_000)  # for each strategy, from its first guess on
-SUSPICIOUS_EFFORT = 2000  # past this it is worth looking for a counterexample
+DOUBTFUL_EFFORT, SUSPICIOUS_EFFORT = 100, 2000  # past these a counterexample is worth a glance, and a look
+
+Doubt = Callable[[bool], bool]  # whether a glance, or with True a closer look, finds a counterexample
 
 
-def refute(goal: Goal, point: Point, quick: bool, is_false: Callable[[], bool]) -> Refutation | None:
-    """`is_false` tells whether a counterexample is at hand, so that the search may be given up."""
-    is_false = cache(is_false)
+def refute(goal: Goal, point: Point, quick: bool, is_false: Doubt) -> Refutation | None:
     for strategy, effort in zip(STRATEGIES, QUICK_EFFORTS if quick else FULL_EFFORTS, strict=False):
         with suppress(Exhausted):
             return Search(goal, point, strategy, effort, is_false).run()
@@ -53,7 +52,7 @@ class Applied(NamedTuple):
 
 
 class Search:
-    def __init__(self, goal: Goal, point: Point, strategy: Strategy, effort: int, is_false: Callable[[], bool]) -> None:
+    def __init__(self, goal: Goal, point: Point, strategy: Strategy, effort: int, is_false: Doubt) -> None:
         self._effort, self._limit, self._is_false = effort, ROUTINE_EFFORT, is_false
         self._strategy = strategy
         self._programs = Programs(point)
@@ -124,11 +123,11 @@ class Search:
             tableau.depth = tableau.depths[task]
             return self._apply(tableau, ("sign", _innermost(tableau.branch, atom)))
         model = Model(tableau, self._programs, self._claimed)
-        if self._programs.effort > SUSPICIOUS_EFFORT and self._is_false():
+        if self._programs.effort > DOUBTFUL_EFFORT and self._is_false(self._programs.effort > SUSPICIOUS_EFFORT):
             return None
         if not mend(model) and model.values_matter:
             is_simple = all(atom.kind in ("symbol", "log") for atom in tableau.atoms)  # so a witness comes cheap
-            if not (is_simple and self._is_false()):
+            if not self._is_false(is_simple):
                 self._limit = min(self._limit, self._programs.effort + self._effort)
                 guess(model, self._strategy)
         return None

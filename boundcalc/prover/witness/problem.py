@@ -91,8 +91,9 @@ class Problem:
 
 def bounded_side(relation: Relation) -> Expr | None:
     """The x of `x < oo`, which says only that x has a value."""
-    relation = relation.mirrored() if relation.op[0] == ">" else relation
-    return relation.left if relation.op in ("<", "<=") and relation.right is S.Infinity else None
+    if relation.right is S.Infinity and relation.op in ("<", "<="):
+        return relation.left
+    return relation.right if relation.left is S.Infinity and relation.op in (">", ">=") else None
 
 
 def _isolate(symbol: Symbol, side: Expr, value: Expr) -> tuple[Expr, list[Relation]] | None:

@@ -34,6 +34,14 @@ def find(
     With no rounds, only the linear programs are tried.
     `symbols` get a value even if nothing mentions them, and those in `whole` get whole values.
     """
+    unmentioned = frozenset(symbols).difference(*[relation.symbols for relation in (*goal, *context.assumptions)])
+    return _find(tuple(goal), context, rounds, unmentioned, tuple(whole))
+
+
+@lru_cache(maxsize=8)  # a witness that ends the search for a proof is asked for again, to be shown
+def _find(
+    goal: Sequence[Relation], context: Context, rounds: int, symbols: Collection[Symbol], whole: Collection[Symbol]
+) -> Witness | None:
     try:
         problem = Problem(goal, context, symbols, whole)
     except Undecided:
