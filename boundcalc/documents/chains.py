@@ -14,6 +14,7 @@ _OPERATORS = ("+", "-", "*", "/", "wedge", "vee")
 _UNSEEN = re.compile(r"\\\\|&|\\gap |(?:\\[,;:! ]|[\s~])+$")
 _LABEL = re.compile(r"[(\[][^-+/^]*[)\]]|\\mathrm\{\w+\}|\\(square|blacksquare|Box|checkmark)")
 _SUBSCRIPT = re.compile(r"\s*_\s*(\{[^{}]*\}|\\[A-Za-z]+|\w)")  # of \lesssim_p
+_OPERATOR_IN_WORDS = re.compile(r"[\s-]*(?:(?:th|st)\s+)?(?:smallest|largest|quantile|times|plus|minus)\b")
 MENTION = " X "  # stands in the prose for a formula that states nothing
 _CONSTANTS = re.compile(r"(?:[Cc]'*(?:_(?:\d|\{\d\}))?\s*(?:,\s*|$))+")
 
@@ -122,7 +123,8 @@ def split(math: Math, last_side: str) -> Iterator[Item]:
         elif len(part.tokens) > 2 and (part.tokens[0].text, part.tokens[-1].text) == ("(", ")") and part.is_remark:
             yield from split(_inside(math, part.tokens[0].end, part.tokens[-1].start), "")
         else:
-            yield Prose(mention(math.text[part.tokens[0].start : part.tokens[-1].end]))
+            formula = math.text[part.tokens[0].start : part.tokens[-1].end]
+            yield Prose(mention(formula), formula)
     yield from (comment for _, comment in comments)
 
 
@@ -144,7 +146,9 @@ def _is_cut_short(following: list[_Run | Token], math: Math) -> bool:
     is_spaced = all(isinstance(part, Token) and part.text in _LAYOUT for part in between)
     is_label = _LABEL.fullmatch(math.text[rest.tokens[0].start : rest.tokens[-1].end])
     is_sentence = len(rest.tokens) > 2 and any(token.kind == "relation" or token.text == ASIDE for token in rest.tokens)
-    return rest.tokens[0].kind in ("+", "*", "/") or (is_spaced and not is_label and not is_sentence)
+    said = (item for part in between if isinstance(part, Token) for item in math.asides.get(part.start, ()))
+    is_operator = any(isinstance(item, Prose) and _OPERATOR_IN_WORDS.match(item.text) for item in said)
+    return is_operator or rest.tokens[0].kind in ("+", "*", "/") or (is_spaced and not is_label and not is_sentence)
 
 
 def _is_enumeration(following: list[_Run | Token]) -> bool:
@@ -185,7 +189,7 @@ def _chain(run: _Run, math: Math, last_side: str, comments: list[tuple[int, Comm
     elif not sides[0]:
         del sides[0], run.signs[0]
         if not run.signs:
-            yield Prose(MENTION)
+            yield Prose(MENTION, math.text[run.tokens[0].start : run.tokens[-1].end])
             return
     signs = []
     for sign in run.signs:

@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from sympy import Expr, Mul
-
 from boundcalc import syntax
 from boundcalc.derivation import Context, Relation
 from boundcalc.documents.items import Comment
+from boundcalc.documents.kinds import signed_symbols
 from boundcalc.documents.problem import connected, is_consistent, symbols_of
 from boundcalc.documents.scope import Scope
 from boundcalc.errors import InputError, Undecided
@@ -73,22 +72,6 @@ def assuming(relations: tuple[Relation, ...], scope: Scope) -> Scope:
         message = f"the assumptions are contradictory: nothing satisfies {listed}"
         raise InputError(message, hint="a comment holds to the end of its environment")
     return scope
-
-
-def signed_symbols(relations: tuple[Relation, ...]) -> Iterator[str]:
-    """The symbols that these relations evidently allow to be negative: `-1 < x`, `x <= 0`."""
-
-    def is_negative(formula: Expr) -> bool:
-        first = Mul.make_args(formula)[0]
-        return bool(first.is_Number and first < 0)
-
-    for relation in relations:
-        rising = relation.mirrored() if relation.op.startswith(">") else relation
-        if rising.op in ("<", "<="):
-            if rising.right.is_Symbol and is_negative(rising.left):
-                yield rising.right.name
-            elif rising.left.is_Symbol and (rising.right == 0 or is_negative(rising.right)):
-                yield rising.left.name
 
 
 def _between_commas(text: str) -> Iterator[str]:

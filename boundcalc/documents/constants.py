@@ -19,7 +19,7 @@ def constants(formula: Expr | Relation) -> frozenset[Symbol]:
     """Beside `a` and `b`, a `c` is a number like them."""
     symbols = formula.symbols if isinstance(formula, Relation) else formula.free_symbols
     ordinary = "c" if {"a", "b"} <= {symbol.name for symbol in symbols} else ""
-    return frozenset(symbol for symbol in symbols if _NAME.fullmatch(symbol.name) and symbol.name != ordinary)
+    return frozenset(s for s in symbols if _NAME.fullmatch(s.name) and s.name != ordinary and s.is_positive)
 
 
 def _renamed(constant: Symbol, mark: str) -> Symbol:

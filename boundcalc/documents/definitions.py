@@ -1,4 +1,4 @@
-"""What `:=` and the hypotheses of the prose add to a scope."""
+"""What `:=` adds to a scope."""
 
 import re
 from collections.abc import Iterable
@@ -9,10 +9,8 @@ from sympy import Rational, Symbol
 
 from boundcalc import syntax
 from boundcalc.derivation import Relation
-from boundcalc.documents.comments import signed_symbols
 from boundcalc.documents.items import Chain, Item
 from boundcalc.documents.scope import Scope
-from boundcalc.documents.words import Reach
 from boundcalc.errors import InputError, Undecided
 from boundcalc.syntax.declarations import Abbreviation
 from boundcalc.syntax.nodes import power
@@ -21,7 +19,6 @@ from boundcalc.syntax.spelling import mentions
 DEFINING = (":=", "=:")
 _USUAL_FUNCTIONS = frozenset(("f", "g", "F", "E", "P", "phi", "psi", "ell", "Psi", "zeta"))
 _CALL = re.compile(r"(.+?)(?:\\left|\\bigl?)?\s*\((.*?)(?:\\right|\\bigr?)?\s*\)")
-_SET = re.compile(r"[{\s]*(?:\\math(?:bb|bf)[{\s]*([RNZ])|([ℝℕℤ]))[}\s]*(.*)")
 
 
 def reader(chain: Chain, scope: Scope) -> syntax.Declarations:
@@ -70,35 +67,8 @@ def define(chain: Chain, position: int, scope: Scope) -> tuple[Scope, Relation |
         if value is not None:
             equation = Relation(syntax.parse_formula(target, declarations), "=", value)
             base, exponent = equation.left.args if equation.left.is_Pow else (None, None)
-            if (
-                isinstance(base, Symbol) and base.is_positive and isinstance(exponent, Rational) and exponent
-            ):  # r^2 := d/n
+            is_positive = isinstance(base, Symbol) and scope.ranged(base).is_positive
+            if base and is_positive and isinstance(exponent, Rational) and exponent:  # r^2 := d/n
                 return scope.defining(base.name, power(value, 1 / exponent)), equation
             return scope.given(equation), equation
     return scope, None
-
-
-def suppose(chain: Chain, reach: Reach, scope: Scope) -> Scope:
-    """The scope with a hypothesis of the prose. Links that cannot be read are left out."""
-    for position, sign in enumerate(chain.signs):
-        if sign.op == r"\in" and (numbers := _SET.fullmatch(chain.sides[position + 1])):
-            names = [name for part in chain.sides[position].split(",") if (name := _name(part.strip(), chain, scope))]
-            is_real = (numbers[1] or numbers[2]) in "Rℝ" and not re.search(r"[+>]|\\ge", numbers[3])
-            unknown = [name for name in names if name not in scope.described and name != "n"]
-            scope = scope.declaring(real=unknown) if is_real and reach >= Reach.SECTION else scope
-            continue
-        text = chain.link(position) if sign.op not in DEFINING else " = ".join(chain.sides[position : position + 2])
-        with suppress(InputError, Undecided):
-            relations = syntax.parse_relations(text, reader(chain, scope))
-            signed = [
-                name for name in signed_symbols(relations) if name not in scope.described and reach >= Reach.SECTION
-            ]
-            scope = scope.hinting((r for r in relations if r.symbols and not is_update(r)), reach).declaring(
-                real=signed
-            )
-    return scope
-
-
-def is_update(relation: Relation) -> bool:
-    """`t = t + 1` in an algorithm."""
-    return relation.op == "=" and relation.left in relation.right.free_symbols

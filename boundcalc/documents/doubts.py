@@ -1,6 +1,7 @@
 """Reasons why a counterexample would not show that the author is wrong. Each function gives one, or ""."""
 
 import re
+from dataclasses import replace
 from itertools import pairwise
 
 import sympy
@@ -8,11 +9,10 @@ from sympy import Expr, Integer, S, Symbol
 
 from boundcalc.claims.refutation import LOOK
 from boundcalc.derivation import Context, Relation
-from boundcalc.documents.definitions import is_update
 from boundcalc.documents.links import Link
 from boundcalc.documents.problem import Problem
-from boundcalc.documents.proving import shown
-from boundcalc.documents.refuting import Counterexample, counterexample
+from boundcalc.documents.proving import prove, shown
+from boundcalc.documents.refuting import AS_ORDER, Counterexample, counterexample
 from boundcalc.prover.witness import is_met
 from boundcalc.syntax import evaluated, substitute
 from boundcalc.syntax.nodes import divide, negate, node
@@ -29,11 +29,15 @@ def before_search(link: Link, problem: Problem, unknown: frozenset[Symbol]) -> s
     names = {symbol.name for symbol in unknown}
     is_equation = claim.op == "="
     reasons = {
-        link.statement.doubt: link.statement.doubt,
+        link.doubt: link.doubt,
+        "it may be about vectors or matrices": problem.arrays(problem.premises),
         "a tilde does not say which logarithms it hides": link.up_to_logs,
         NO_LIMIT: claim.op in ("<<", ">>") and not has_limit,
         "the limit may be in another variable": sign.op == r"\to" and _moving(problem) != {problem.n},
         "it may be a convention, or a contradiction that is meant": _has_no_arithmetic(claim),
+        "the words make it no exact equation": is_equation
+        and link.statement.is_loose
+        and not any(map(problem.is_described, claim.symbols)),
         "it may be an equation to solve": is_equation and _gives_number(link, problem),
         "it may be an update in an algorithm": is_equation and _is_update(link, problem),
         "i may be the imaginary unit": is_equation and "i" in names,
@@ -47,6 +51,8 @@ def before_search(link: Link, problem: Problem, unknown: frozenset[Symbol]) -> s
 def after_search(link: Link, problem: Problem, found: Counterexample) -> str:
     if problem.claim.op == "=" and re.search(r"\d\.\d", link.text) and not _is_far_off(problem.claim, found):
         return "its numbers may be rounded"
+    if _holds_roughly(link, problem):
+        return "it holds up to the factors that the text ignores"
     if _holds_in_base_two(problem):
         return "it holds if logarithms are to base 2"
     return "no whole numbers were among them" * _needs_fractions(problem.claim, found)
@@ -89,9 +95,7 @@ def _gives_number(link: Link, problem: Problem) -> bool:
 
 def _is_update(link: Link, problem: Problem) -> bool:
     """`t = t + 1`"""
-    return (
-        is_update(link.relation) and link.relation.left == problem.claim.left and len(link.statement.chain.signs) == 1
-    )
+    return link.is_update and link.relation.left == problem.claim.left and len(link.statement.chain.signs) == 1
 
 
 def _may_hold_no_constant(claim: Relation, problem: Problem) -> bool:
@@ -108,6 +112,14 @@ def _holds_at_zero(claim: Relation) -> bool:
         return False
     zero = dict.fromkeys(claim.symbols, S.Zero)
     return all(evaluated(substitute(side, zero)) == 0 for side in (claim.left, claim.right))
+
+
+def _holds_roughly(link: Link, problem: Problem) -> bool:
+    statement = link.statement
+    rough = replace(problem, claim=replace(problem.claim, op=AS_ORDER.get(problem.claim.op, problem.claim.op)))
+    return (statement.hides_logs or statement.hides_constants) and bool(
+        prove(rough, opens_chain=False, up_to_logs=statement.hides_logs, is_eventual=statement.is_eventual)
+    )
 
 
 def _holds_in_base_two(problem: Problem) -> bool:

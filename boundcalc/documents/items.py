@@ -16,6 +16,7 @@ GAP = r"\gap "  # a wide space, which may end a statement
 
 class Prose(NamedTuple):
     text: str
+    formula: str = ""  # one that states nothing, for which the text stands
 
 
 class Comment(NamedTuple):
@@ -27,7 +28,7 @@ class Comment(NamedTuple):
 
 
 class Boundary(NamedTuple):
-    kind: Literal["begin", "end", "section", "paragraph"]
+    kind: Literal["begin", "end", "section", "case", "paragraph"]
     name: str = ""  # of the environment
 
 

@@ -19,7 +19,10 @@ class Nesting:
     def crossed(self, boundary: Boundary, scope: Scope) -> Scope:
         match boundary.kind:
             case "paragraph":
-                return scope.ending(Reach.PARAGRAPH)
+                hints = tuple(h._replace(is_asserted=True) if h.reach == Reach.CASE else h for h in scope.hints)
+                return replace(scope, hints=hints).ending(Reach.PARAGRAPH)
+            case "case":
+                return scope.ending(Reach.CASE)
             case "section":
                 self._theorem = ()
                 return scope.ending(Reach.SECTION)
@@ -40,7 +43,10 @@ class Nesting:
             kept = {name: value for name, value in outer.definitions.items() if scope.definitions.get(name) is value}
             described = outer.described & scope.described
             return replace(scope, assumptions=outer.assumptions, described=described, definitions=kept, hints=hints)
-        stated = [*_added(scope, outer), *(hint.relation for hint in scope.hints if hint not in outer.hints)]
+        stated = [
+            *_added(scope, outer),
+            *(hint.relation for hint in scope.hints if hint not in outer.hints and not hint.is_asserted),
+        ]
         self._theorem = () if _PROOF.fullmatch(boundary.name) else tuple(Hint(fact, Reach.SECTION) for fact in stated)
         return outer
 

@@ -7,11 +7,12 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from sympy import S, Symbol
+from sympy import Pow, S, Symbol
 
 from boundcalc import prover, syntax
 from boundcalc.claims import totals
 from boundcalc.derivation import Context, Relation
+from boundcalc.documents.arrays import arrays_in
 from boundcalc.documents.constants import constants
 from boundcalc.documents.scope import Scope
 from boundcalc.errors import LimitError, Undecided
@@ -29,16 +30,22 @@ def symbols_of(relations: Iterable[Relation]) -> frozenset[Symbol]:
 
 
 def domain(relation: Relation) -> Facts:
-    """What may be assumed for it to be defined. Where that is not clear, a proof has to show it."""
+    """What may be assumed for it to be defined. Where that is not clear, a proof has to show it.
+
+    The `k` of `x^k` may be whole, so a signed `x` stays signed.
+    """
+    powers = (power for side in (relation.left, relation.right) for power in side.atoms(Pow))
+    bases = {p.base for p in powers if p.exp.is_Symbol and not all(s.is_nonnegative for s in p.base.free_symbols)}
     with suppress(Undecided):
-        return (*conditions(relation.left, True), *conditions(relation.right, True))
+        needed = (*conditions(relation.left, True), *conditions(relation.right, True))
+        return tuple(condition for condition in needed if bases.isdisjoint((condition.left, condition.right)))
     return ()
 
 
 def signs(relation: Relation) -> Facts:
-    """A side of an order relation that cannot be opened is taken as nonnegative."""
+    """A side of an order relation is taken as nonnegative, if it has a symbol that may not be."""
     sides = (relation.left, relation.right) if relation.is_order else ()
-    unsigned = (side for side in sides if any(syntax.is_opaque(s) and not s.is_nonnegative for s in side.free_symbols))
+    unsigned = (side for side in sides if not all(symbol.is_nonnegative for symbol in side.free_symbols))
     return tuple(Relation(side, ">=", S.Zero) for side in unsigned)
 
 
@@ -87,6 +94,7 @@ class Problem:
     implied: Facts  # that the terms of definitions and premises are defined
     premises: Facts
     hints: Facts  # the likeliest to be meant comes first
+    asserted: Facts  # the hints that the text only asserts
     scope: Scope
 
     @classmethod
@@ -104,7 +112,9 @@ class Problem:
         implied = [fact for relation in defined for fact in domain(relation) if fact.symbols <= claim.symbols]
         premises = _without_loose_ends(premises, known | symbols_of(hints))
         assumed = connected(stated, known | symbols_of((*premises, *hints)), len(stated), none)
-        return cls(claim, assumed, tuple(implied), premises, tuple(dict.fromkeys(hints)), scope)
+        imposed = _expanded((hint.relation for hint in scope.hints if not hint.is_asserted), scope) if hints else []
+        asserted = tuple(hint for hint in hints if hint not in imposed)
+        return cls(claim, assumed, tuple(implied), premises, tuple(dict.fromkeys(hints)), asserted, scope)
 
     @property
     def n(self) -> Symbol:
@@ -112,6 +122,9 @@ class Problem:
 
     def is_described(self, symbol: Symbol) -> bool:
         return symbol.name in self.scope.described and not syntax.is_opaque(symbol)
+
+    def arrays(self, facts: Facts = ()) -> frozenset[Symbol]:
+        return arrays_in((self.claim, *self.assumed, *facts), self.scope)
 
     def held(self, relations: Sequence[Relation]) -> frozenset[Symbol]:
         """The symbols that are fixed whatever the prose may say."""
@@ -140,12 +153,12 @@ class Problem:
                 context = context.assuming(condition)
         return context.assuming(*facts, *syntax.known_bounds(symbols))
 
-    def consistent_hints(self) -> Facts:
-        """The hypotheses from the prose, without those that contradict a likelier one or the comments."""
-        if is_consistent(self.context(self.claim, self.hints)):
-            return self.hints
+    def consistent(self, hints: Facts) -> Facts:
+        """These hypotheses from the prose, without those that contradict a likelier one or the comments."""
+        if is_consistent(self.context(self.claim, hints)):
+            return hints
         kept: Facts = ()
-        for hint in self.hints:
+        for hint in hints:
             kept += (hint,) * is_consistent(self.context(self.claim, (*kept, hint)))
         return kept
 

@@ -10,9 +10,10 @@ from boundcalc import deadline
 from boundcalc.claims.argument import argue
 from boundcalc.claims.refutation import GLANCE, refute
 from boundcalc.claims.tilde import with_logs
-from boundcalc.derivation import Context, Relation, Sentence, listed
+from boundcalc.derivation import Context, Relation, listed
 from boundcalc.derivation.document import Verdict
 from boundcalc.documents import constants
+from boundcalc.documents.arrays import as_numbers
 from boundcalc.documents.problem import Facts, Problem, is_consistent, symbols_of
 from boundcalc.syntax import is_opaque, known_bounds, substitute
 
@@ -23,20 +24,26 @@ def shown(claim: Relation, context: Context) -> bool:
 
 
 def prove(problem: Problem, *, opens_chain: bool, up_to_logs: bool, is_eventual: bool) -> Verdict | None:
-    for stage, facts, why in _stages(problem):
+    """A proof, or else the finding that the step rests on something that the text only asserts."""
+    valued = {hint.left for hint in problem.hints if hint.op == "="} & constants.constants(problem.claim)  # C = 4
+    for written, stated, found in _stages(problem):
+        stage, facts = _in_numbers(written, stated)
         claims = (
             with_logs(stage.claim, stage.context(stage.claim, facts))
             if up_to_logs
             else constants.sufficient(stage.claim, opens_chain)
         )
+        if not valued.isdisjoint(stage.claim.symbols):
+            claims = iter([stage.claim])
         if _has_loose_quantity(stage.claim, (*stage.assumed, *facts)):
             continue
         for claim in claims:
             deadline.check()
             context = _with_sample(stage, claim, stage.context(claim, facts, n_grows=is_eventual or None))
             if shown(claim, context) and is_consistent(context):
-                instead = ("as ", claim) if claim != stage.claim else ()
-                return Verdict("proved", (*instead, *[", "] * bool(instead and why), *why), context)
+                instead = ("as ", claim) if claim != stage.claim and found.status == "proved" else ()
+                message = (*instead, *[", "] * bool(instead and found.message), *found.message)
+                return replace(found, message=message, context=context)
     return None
 
 
@@ -65,14 +72,28 @@ def _grows_with(formula: Expr, symbol: Expr) -> bool:
     return formula == symbol or (is_monotone and any(_grows_with(part, symbol) for part in formula.args))
 
 
-def _stages(problem: Problem) -> Iterator[tuple[Problem, Facts, Sentence]]:
-    """With the comments alone, then the premises, then the prose."""
-    yield problem, (), ()
+def _stages(problem: Problem) -> Iterator[tuple[Problem, Facts, Verdict]]:
+    """With the comments alone, then the premises, then the prose. Each comes with the verdict that a proof gives."""
+    yield problem, (), Verdict("proved")
     if problem.premises:
-        yield problem, problem.premises, ("using the premises",)
-    if problem.hints and (hints := problem.consistent_hints()):
-        stage, facts = _with_choices(problem, hints)
-        yield stage, facts, ("taking ", *listed(hints), " from the text")
+        yield problem, problem.premises, Verdict("proved", ("using the premises",))
+    imposed = tuple(hint for hint in problem.hints if hint not in problem.asserted)
+    if imposed and (hints := problem.consistent(imposed)):
+        yield *_with_choices(problem, hints), Verdict("proved", ("taking ", *listed(hints), " from the text"))
+    if problem.asserted:
+        hints = problem.consistent(problem.hints)
+        if asserted := [hint for hint in hints if hint in problem.asserted]:
+            why = ("it rests on ", *listed(asserted), ", which the text states but does not assume here")
+            yield *_with_choices(problem, hints), Verdict("undecided", why, comment="given")
+
+
+def _in_numbers(problem: Problem, facts: Facts) -> tuple[Problem, Facts]:
+    if not (arrays := problem.arrays(facts)):
+        return problem, facts
+    claim, *assumed = (as_numbers(relation, arrays) for relation in (problem.claim, *problem.assumed))
+    implied = tuple(fact for fact in problem.implied if arrays.isdisjoint(fact.symbols))
+    stage = replace(problem, claim=claim, assumed=tuple(assumed), implied=implied)
+    return stage, tuple(as_numbers(fact, arrays) for fact in facts)
 
 
 def _with_choices(problem: Problem, hints: Facts) -> tuple[Problem, Facts]:

@@ -22,7 +22,7 @@ from boundcalc.kernel.asymptotics.formulas import T
 from boundcalc.syntax import substitute
 
 SHARE_FOR_A_PATH = 0.5  # of the time that is left, so that the next path gets its turn
-_AS_ORDER: dict[Op, Op] = {"<": "<~", "<=": "<~", ">": ">~", ">=": ">~", "=": "~~"}
+AS_ORDER: dict[Op, Op] = {"<": "<~", "<=": "<~", ">": ">~", ">=": ">~", "=": "~~"}
 _TIME = Symbol("t_{path}", positive=True)  # the t of a witness, apart from any t of the document
 
 
@@ -55,7 +55,9 @@ class Refuter:
         self.others = self.claim.symbols - self.chosen
 
     def context(self, facts: Facts = ()) -> Context:
-        facts = (*self.problem.premises, *facts)
+        """That the text lets a symbol be negative does not help to refute."""
+        positive = (Relation(s, ">", S.Zero) for s in sorted(self.chosen, key=str) if self.problem.scope.kind(s.name))
+        facts = (*self.problem.premises, *positive, *facts)
         return self.problem.context(self.claim, facts, n_grows=self.n_grows)
 
     def refute(self, *, everywhere: bool = False) -> Counterexample | None:
@@ -65,7 +67,8 @@ class Refuter:
             return None
         first = counterexample(self.claim, context)
         if first is None or (
-            self.problem.hints and not counterexample(self.claim, self.context(self.problem.consistent_hints()))
+            self.problem.hints
+            and not counterexample(self.claim, self.context(self.problem.consistent(self.problem.hints)))
         ):
             return None
         if not (self.others or everywhere) or self._fails_throughout({}, context):
@@ -85,8 +88,8 @@ class Refuter:
     def _candidates(self, first: Refutation, context: Context) -> Iterator[Refutation]:
         """A path on which even the orders are wrong is the likeliest to work for all values of the others."""
         ones = context.assuming(*(Relation(symbol, "=", S.One) for symbol in sorted(self.others, key=str)))
-        if self.claim.op in _AS_ORDER:
-            by_order = replace(self.claim, op=_AS_ORDER[self.claim.op])
+        if self.claim.op in AS_ORDER:
+            by_order = replace(self.claim, op=AS_ORDER[self.claim.op])
             if found := counterexample(by_order, ones) or counterexample(by_order, context):
                 yield found.polished()
         yield first.polished()

@@ -11,9 +11,10 @@ from sympy import Expr, Symbol, preorder_traversal
 
 from boundcalc import deadline
 from boundcalc.derivation import Relation
+from boundcalc.documents.kinds import Kind, Kinds, kind_of
 from boundcalc.documents.words import Reach
 from boundcalc.errors import LimitError
-from boundcalc.syntax import Declarations, substitute
+from boundcalc.syntax import Declarations, is_opaque, substitute
 from boundcalc.syntax.declarations import Abbreviation
 from boundcalc.syntax.limits import MAX_DIGITS, TOO_LARGE, digits
 from boundcalc.syntax.spelling import mentions
@@ -27,6 +28,7 @@ class Hint(NamedTuple):
 
     relation: Relation
     reach: Reach
+    is_asserted: bool = False  # the text only asserts it: it can stop a refutation, and proves nothing
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,7 @@ class Scope:
     definitions: Mapping[str, Expr] = field(default_factory=dict)
     premises: tuple[Relation, ...] = ()
     hints: tuple[Hint, ...] = ()  # the latest comes first
+    kinds: Kinds = field(default_factory=dict)
 
     def declaring(self, *, names: Iterable[str] = (), real: Iterable[str] = (), integer: Iterable[str] = ()) -> Scope:
         """A name that is declared is a number, so a bracket after it is a factor."""
@@ -56,15 +59,16 @@ class Scope:
     def given(self, premise: Relation) -> Scope:
         return replace(self, premises=(premise.map(self.expand), *self.premises[: REMEMBERED - 1]))
 
-    def hinting(self, relations: Iterable[Relation], reach: Reach) -> Scope:
+    def hinting(self, relation: Relation, reach: Reach, *, is_asserted: bool = False) -> Scope:
         """A new value of a symbol replaces what the prose said about it before."""
-        new = [
-            Hint(relation, min(reach, Reach.PARAGRAPH) if self._is_example(relation) else reach)
-            for relation in relations
-        ]
-        chosen = {hint.relation.left for hint in new if hint.relation.op == "=" and reach > Reach.SENTENCE}
-        kept = [hint for hint in self.hints if hint.relation.left not in chosen or hint.relation.op != "="]
-        return replace(self, hints=(*new, *kept)[:REMEMBERED])
+        new = Hint(relation, min(reach, Reach.PARAGRAPH) if self._is_example(relation) else reach, is_asserted)
+        replaced = (relation.left, "=") if relation.op == "=" and reach > Reach.SENTENCE else None
+        kept = [hint for hint in self.hints if (hint.relation.left, hint.relation.op) != replaced]
+        return replace(self, hints=(new, *kept)[:REMEMBERED])
+
+    def relates(self, relation: Relation) -> bool:
+        """Whether a comment relates its symbols already. Then it is no new condition, but meant to follow."""
+        return any(len(fact.map(self.expand).symbols & relation.symbols) > 1 for fact in self.assumptions)
 
     def _is_example(self, relation: Relation) -> bool:
         """Whether it gives a number to a symbol that a comment lets range more widely."""
@@ -97,7 +101,6 @@ class Scope:
 
     def expand(self, formula: Expr) -> Expr:
         """The formula with the definitions written out, and each symbol in the range now declared for it."""
-        retyped = self.declarations.real | self.declarations.integer
         while values := {s: self.definitions[s.name] for s in formula.free_symbols if s.name in self.definitions}:
             deadline.check()
             formula = substitute(formula, values)
@@ -105,8 +108,28 @@ class Scope:
                 raise LimitError(f"with its definitions written out, this formula has over {MAX_NODES} parts")
             if digits(formula) > MAX_DIGITS:
                 raise LimitError(TOO_LARGE)
-        ranges = {s: self.declarations.symbol(s.name) for s in formula.free_symbols if s.name in retyped}
-        return substitute(formula, ranges) if ranges else formula
+        return self.ranged(formula)
+
+    def ranged(self, formula: Expr) -> Expr:
+        """The formula with each symbol in the range that the comments, or else the text, now give it."""
+        ranges = {
+            s: Symbol(s.name, real=True) if self.kind(s.name) else self.declarations.symbol(s.name)
+            for s in formula.free_symbols
+            if not is_opaque(s)
+        }
+        return substitute(formula, ranges) if any(old != new for old, new in ranges.items()) else formula
+
+    def kind(self, name: str) -> Kind:
+        """What the text marks a symbol as, unless a comment gives its range or bounds it below by a number."""
+        kind = kind_of(name, self.kinds)
+        if not kind or name in self.declarations.real | self.declarations.integer:
+            return Kind.POSITIVE
+        rising = (fact.mirrored() if fact.op[0] == ">" else fact for fact in self.assumptions)
+        floors = (
+            fact.left for fact in rising if fact.right.is_Symbol and fact.right.name == name and fact.op[0] == "<"
+        )
+        is_bounded = any(not any(kind_of(s.name, self.kinds) for s in floor.free_symbols) for floor in floors)
+        return Kind.POSITIVE if is_bounded else kind
 
     def definitions_in(self, relation: Relation) -> tuple[Relation, ...]:
         defined = sorted((s for s in relation.symbols if s.name in self.definitions), key=str)

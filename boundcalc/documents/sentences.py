@@ -1,58 +1,97 @@
 """Chains grouped into sentences, each with what the words around it say about it."""
 
+import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 
-from boundcalc.derivation import Relation
-from boundcalc.documents import words
+from boundcalc.documents import kinds, words
 from boundcalc.documents.chains import mention
 from boundcalc.documents.items import DISPLAY, Boundary, Chain, Comment, Item, Prose
+from boundcalc.documents.kinds import Kinds
 from boundcalc.documents.words import Reach
+
+_ORDER_SIGN = re.compile(r"\\(?:lesssim|gtrsim|asymp)|[≲≳≍]|(?:\\mathcal\W*)?O\b")
 
 
 @dataclass(frozen=True)
 class Statement:
     chain: Chain
     supposed: Reach | None = None  # for a hypothesis, how long it lasts
+    is_firm: bool = False  # "suppose ...", which is a hypothesis whatever its shape, unlike "where ..."
     is_wanted: bool = False  # "we need ...": wrong only if it can never hold
     chooses: bool = False  # "take ...": what follows the chosen value in its chain is a claim
     is_reason: bool = False  # "since ..."
     is_conclusion: bool = False  # "hence ..."
     is_eventual: bool = False  # "for n large enough"
+    is_loose: bool = False  # "to first order", "in expectation"
+    hides_constants: bool = False
+    hides_logs: bool = False
     doubt: str = ""  # why it is never to be refuted
+    kinds: Kinds = field(default_factory=dict)
 
 
 Part = Statement | Comment | Boundary
 
 
 def sentences(items: Iterable[Item]) -> Iterator[list[Part] | Boundary]:
+    """A sentence such as "Here u is a vector" tells the kinds in the one before it, too."""
+    units = [unit for unit in _split(items) if isinstance(unit, Boundary) or any(map(_says_something, unit))]
+    known: Kinds = {}
+    hides_logs = False
+    for position, unit in enumerate(units):
+        if isinstance(unit, Boundary):
+            yield unit
+            continue
+        text = "".join(item.text for item in unit if isinstance(item, Prose))
+        is_notation = any(isinstance(item, Prose) and _ORDER_SIGN.match(item.formula) for item in unit)
+        hides_logs |= bool(words.IGNORES_LOGS.search(text) and (is_notation or words.THROUGHOUT.search(text)))
+        known = here = kinds.after(unit, known)
+        following = next((u for u in units[position + 1 : position + 3] if u != Boundary("paragraph")), None)
+        if isinstance(following, list) and _opens(following, words.LOOKS_BACK):
+            here = kinds.after(following, known)
+        yield from [Boundary("case")] * _opens(unit, words.ENDS_CASE)
+        yield _classified(unit, here, hides_logs)
+        yield from [Boundary("case")] * bool(words.CONTRADICTS.search(text))
+
+
+def _says_something(item: Item) -> bool:
+    return not isinstance(item, Prose) or bool(item.text.strip())
+
+
+def _opens(sentence: list[Item], cue: re.Pattern[str]) -> bool:
+    first = next((item for item in sentence if not isinstance(item, Comment)), None)
+    return isinstance(first, Prose) and cue.match(first.text) is not None
+
+
+def _split(items: Iterable[Item]) -> Iterator[list[Item] | Boundary]:
     """A paragraph break before or after a display does not end the sentence that it stands in."""
     current: list[Item] = []
     broken = False
     for item in items:
-        if isinstance(item, Prose) and not item.text.strip():
+        if not _says_something(item):
             continue
         if item == Boundary("paragraph") and current:
             broken = True
             continue
         if broken and not isinstance(item, Comment) and not _goes_on(current, item):
-            yield _classified(current)
+            yield current
             yield Boundary("paragraph")
             current = []
         broken = broken and isinstance(item, Comment)
         if isinstance(item, Boundary) and item.name != DISPLAY:
-            yield _classified(current)
+            yield current
             yield item
             current = []
         elif isinstance(item, Prose):
             *finished, rest = words.SENTENCE_END.split(item.text)
             for text in finished:
-                yield _classified([*current, Prose(text)])
+                yield [*current, Prose(text)]
                 current = []
-            current += [Prose(rest)] * bool(rest.strip())
+            current += [item._replace(text=rest)] * bool(rest.strip())
         else:
             current.append(item)
-    yield _classified(current)
+    yield current
 
 
 def _goes_on(sentence: list[Item], item: Item) -> bool:
@@ -61,7 +100,7 @@ def _goes_on(sentence: list[Item], item: Item) -> bool:
     return isinstance(item, Prose) and item.text.lstrip()[0].islower()
 
 
-def _classified(sentence: list[Item]) -> list[Part]:
+def _classified(sentence: list[Item], known: Kinds, hides_logs: bool) -> list[Part]:
     clauses = [""]  # the words before each chain, and after the last
     for item in sentence:
         if isinstance(item, Chain):
@@ -76,15 +115,29 @@ def _classified(sentence: list[Item]) -> list[Part]:
         bool(words.EVENTUALLY.search(words.LARGE_CONSTANT.sub(" ", whole))),
         bool(words.EXISTS.search(whole) and not words.OF_CONSTANT.search(whole)),
     )
+    in_manner = partial(
+        replace,
+        is_eventual=is_eventual,
+        is_loose=bool(words.LOOSELY.search(whole)),
+        hides_constants=bool(words.IGNORES_CONSTANTS.search(whole)),
+        hides_logs=hides_logs or bool(words.IGNORES_LOGS.search(whole)),
+        kinds=known,
+    )
     parts: list[Part] = []
-    previous, count, has_choice = None, 0, False
+    previous: Statement | None = None
+    count, has_choice, has_claim = 0, False, False
     for item in sentence:
         if isinstance(item, Chain):
+            is_last = count + 1 == len(marks) or bool(clauses[count + 1].strip(" ,"))
+            if is_last and _is_main_clause(previous, clauses[count], clauses[count + 1]) and not has_claim:
+                previous = None if _opens(sentence, words.OPENS_CONDITION) else previous
             previous = _statement(item, clauses[count], clauses[count + 1], previous)
+            has_claim |= previous.supposed is None
             doubt = previous.doubt or "its sentence says that something exists" * (is_existential and not is_eventual)
+            doubt = doubt or "it is about another case" * _opens(sentence, words.OTHER_CASE)
             is_met = has_choice and bool(words.PURPOSE.search(clauses[count]))
             previous = replace(previous, is_wanted=previous.is_wanted and not is_met)
-            parts.append(replace(previous, is_eventual=is_eventual, doubt=doubt))
+            parts.append(in_manner(previous, doubt=doubt))
             has_choice |= item.signs[0].op == ":="
             count += 1
         elif isinstance(item, Comment | Boundary):
@@ -92,13 +145,9 @@ def _classified(sentence: list[Item]) -> list[Part]:
     return parts
 
 
-def as_claimed(statement: Statement, position: int, relation: Relation) -> Statement:
-    """The statement as it bears on one link. In "take m := 4d = O(d)", only the first is a choice."""
-    first = statement.chain.signs[0].op
-    follows = first == ":=" or (first == "=" and (relation.op == "=" or relation.is_order))
-    if statement.chooses and position > 0 and follows:
-        return replace(statement, is_wanted=False, doubt=statement.chain.doubt)
-    return statement
+def _is_main_clause(previous: Statement | None, before: str, after: str) -> bool:
+    """Whether B is what "If A, B." claims."""
+    return previous is not None and before.strip() == "," and words.ENDS_CLAUSE.match(after) is not None
 
 
 def _statement(chain: Chain, before: str, after: str, previous: Statement | None) -> Statement:
@@ -117,15 +166,18 @@ def _statement(chain: Chain, before: str, after: str, previous: Statement | None
         supposed = Reach.DOCUMENT if words.THROUGHOUT.search(before) else Reach.SECTION
     elif words.CONDITIONS.search(before):
         supposed = Reach.SENTENCE if previous and previous.supposed is None else Reach.PARAGRAPH
-    elif words.IMPLIES.match(after):
+    elif words.IMPLIES.match(after) or (chain.signs[0].op == r"\to" and words.LIMIT.search(before + chain.sides[0])):
         supposed = Reach.SENTENCE
+    if supposed and words.OPENS_CASE.search(before):
+        supposed = Reach.CASE
     chooses = bool(words.CHOOSES.search(before)) and not doubt
     if supposed is not None and stands_alone and words.SUBSTITUTES.search(before):
         return Statement(chain, supposed, is_wanted=True, doubt=doubt)
     if supposed is not None:
-        return Statement(chain, supposed, chooses=chooses, doubt="it stands where a hypothesis would")
-    if (words.FOR_ALL if stands_alone else words.QUALIFIES).search(before):
-        return Statement(chain, Reach.SENTENCE, is_wanted=True, chooses=chooses, doubt=doubt)
+        return Statement(chain, supposed, is_firm=True, chooses=chooses, doubt="it stands where a hypothesis would")
+    is_firm = bool(not stands_alone and words.QUALIFIES.search(before))
+    if is_firm or (words.FOR_ALL if stands_alone else words.ADDS).search(before):
+        return Statement(chain, Reach.SENTENCE, is_firm, is_wanted=True, chooses=chooses, doubt=doubt)
     return Statement(
         chain,
         is_wanted=bool(words.WANTS.search(before) or words.IS_WANTED.match(after)),

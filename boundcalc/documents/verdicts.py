@@ -34,27 +34,20 @@ def decide(link: Link, problem: Problem) -> Verdict:
         is_late = False
     refuter = Refuter(problem, statement.is_eventual)
     doubt = doubts.before_search(link, problem, refuter.others - refuter.unnamed)
-    is_free = link.is_condition and not _is_tied(problem)
+    is_free = link.is_condition and not problem.scope.relates(problem.claim)
     if (
         not doubt
         and not (link.is_condition and refuter.others)
         and (not is_free or link.stands_alone or statement.is_conclusion)
     ):
-        found = refuter.refute(
-            everywhere=statement.is_wanted or link.is_choice or (is_free and not statement.is_conclusion)
-        )
+        found = refuter.refute(everywhere=link.is_wanted or link.is_choice or (is_free and not statement.is_conclusion))
         if found and not (doubt := doubts.after_search(link, problem, found)):
             seconds = deadline.remaining() / 2
             repair = () if refuter.unnamed else _repair(found.found, refuter.claim, found.context, seconds)
             return Verdict("refuted", found.message, found.context, found.values, repair, _assume(repair))
     if is_late:
         raise OutOfTime
-    return _undecided(link, problem, doubt or "it may be a condition" * statement.is_wanted)
-
-
-def _is_tied(problem: Problem) -> bool:
-    """Whether a comment relates its symbols already. Then it is no new condition, but meant to follow."""
-    return any(len(fact.symbols & problem.claim.symbols) > 1 for fact in problem.assumed)
+    return _undecided(link, problem, doubt or "it may be a condition" * link.is_wanted)
 
 
 def _repair(found: Refutation, claim: Relation, context: Context, seconds: float) -> tuple[Relation, ...]:
@@ -77,6 +70,8 @@ def _undecided(link: Link, problem: Problem, doubt: str) -> Verdict:
         return Verdict(
             "undecided", ("it depends on what is known about ", *listed(opaque[:3], ", ")), context, comment="given"
         )
+    if arrays := sorted(problem.arrays(), key=str):
+        return Verdict("undecided", (*listed(arrays, ", "), " may be vectors or matrices"), context, comment="given")
     if link.is_condition:
         return Verdict("undecided", ("it reads like a hypothesis",), context, comment=_assume((link.relation,)))
     if doubt == doubts.NO_LIMIT:
@@ -88,9 +83,11 @@ def _undecided(link: Link, problem: Problem, doubt: str) -> Verdict:
         return Verdict("undecided", ("no proof and no counterexample was found",), context, comment="given")
     unknown = sorted((symbol for symbol in claim.symbols if not problem.is_described(symbol)), key=str)
     why: Sentence = (doubt or "the text may rule them out",)
-    if unknown and not doubt:
+    if signed := [symbol for symbol in sorted(claim.symbols, key=str) if problem.scope.kind(symbol.name)]:
+        why = (doubt,) if doubt else ("the text lets ", *listed(signed, ", "), " be negative or zero")
+    elif unknown and not doubt:
         why = ("no comment describes ", *listed(unknown, ", "))
     repair = _repair(found, claim, context, REPAIR_SECONDS)
-    positive = tuple(Relation(symbol, ">", S.Zero) for symbol in unknown if not doubt)
+    positive = tuple(Relation(symbol, ">", S.Zero) for symbol in unknown if not (doubt or signed))
     comment = _assume(repair or positive) or "given"
     return Verdict("undecided", ("it fails for some values, but ", *why), context, repair=repair, comment=comment)

@@ -1,7 +1,7 @@
 """One pass over a document, sentence by sentence, with the scopes that are open."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 
@@ -9,14 +9,15 @@ from boundcalc import deadline, syntax
 from boundcalc.derivation import Relation
 from boundcalc.derivation.document import ChainSummary, DocumentStep, Place, Verdict
 from boundcalc.documents import comments, constants
-from boundcalc.documents.definitions import DEFINING, define, reader, suppose
+from boundcalc.documents.definitions import DEFINING, define, reader
 from boundcalc.documents.formats import Files
+from boundcalc.documents.hypotheses import is_imposed, taking, with_afterthoughts
 from boundcalc.documents.items import Boundary, Chain, Comment
 from boundcalc.documents.links import Link
 from boundcalc.documents.nesting import Nesting
 from boundcalc.documents.problem import Problem
 from boundcalc.documents.scope import Scope
-from boundcalc.documents.sentences import Part, Statement, as_claimed
+from boundcalc.documents.sentences import Part, Statement
 from boundcalc.documents.summaries import summary
 from boundcalc.documents.verdicts import decide
 from boundcalc.documents.words import Reach
@@ -30,7 +31,10 @@ _HYPOTHESIS = Verdict("premise", ("a hypothesis of the text",))
 _SET_OR_MATRIX = re.compile(
     r"(\\left|\\[bB]ig+l?)?\s*(\\\{.*(:|,|\\mid|\|).*\\\}|\([^()]*,[^()]*\))(_.*)?|.*\{\\[a-zB]?matrix .*"
 )
-_NAME = re.compile(r"(\\?[A-Za-z]+|\w)\s*(_\S+)?|\\?\|.{1,12}\|")
+_D = r"\s*(?:d|\\(?:mathrm|rm|text)\s*\{?d\}?|\{\\rm d\})"
+_DERIVATIVE = re.compile(
+    rf"\\[dt]?frac\s*\{{{_D}(?:[^{{}}]|\{{[^{{}}]*\}})*\}}\s*\{{{_D}[\s\\,]*(?:\\[a-z]+|[a-mo-z])\s*(?:[_^]\w)?\}}"
+)
 _LIMIT = re.compile(r"0|\+?\s*(\\infty|∞|oo)")
 
 
@@ -87,6 +91,7 @@ class Walk:
         """A `given` passes over the hypotheses and definitions that lead up to a display in their sentence."""
         chain, steps = statement.chain, []
         positions = step_positions(chain)
+        self.scope = replace(self.scope, kinds=statement.kinds)
         is_lead_in = not chain.display and any(after.chain.display and step_positions(after.chain) for after in later)
         for position, sign in enumerate(chain.signs):
             for comment in sign.comments:
@@ -94,7 +99,7 @@ class Walk:
             if position in positions:
                 is_passed = is_lead_in and (statement.supposed is not None or sign.op in DEFINING)
                 is_given, self._is_given = self._is_given and not is_passed, self._is_given and is_passed
-                with_later = partial(_with_afterthoughts, later=later, leads_with_hypothesis=leads_with_hypothesis)
+                with_later = partial(with_afterthoughts, later=later, leads_with_hypothesis=leads_with_hypothesis)
                 steps.append(self._step(statement, position, is_given, with_later))
                 self._on_step()
         self.steps += (
@@ -102,8 +107,9 @@ class Walk:
         )
         if statement.supposed is None:
             self.chains += filter(None, [summary(steps)] * chain.display)
-        elif not any(sign.op in DEFINING for sign in chain.signs) and all(s.verdict.status != "refuted" for s in steps):
-            self.scope = suppose(chain, statement.supposed, self.scope)
+        is_open = all(s.verdict.status != "refuted" for s in steps) and not any(s.op in DEFINING for s in chain.signs)
+        if is_open and (statement.supposed is not None or statement.is_reason):
+            self.scope = taking(statement, statement.supposed or Reach.SENTENCE, self.scope)
 
     def _step(
         self, statement: Statement, position: int, is_given: bool, with_later: Callable[[Scope], Scope]
@@ -116,6 +122,8 @@ class Walk:
                 if chain.signs[position].op in DEFINING:
                     self.scope, relation = define(chain, position, self.scope)
                     verdict = Verdict("premise", ("a definition" + " that could not be read" * (relation is None),))
+                elif _DERIVATIVE.search(chain.link(position)) and "d" not in self.scope.described:
+                    verdict = Verdict("unchecked", ("derivatives are not read",))
                 else:
                     reading = syntax.read(chain.link(position), reader(chain, self.scope))
                     relation = reading.relations[0]
@@ -142,13 +150,10 @@ class Walk:
     def _checked(self, statement: Statement, position: int, reading: syntax.Reading, scope: Scope) -> Verdict:
         """A hypothesis or a choice that is not proved is a premise of the prose: it helps to prove, never to refute."""
         relation, *others = reading.relations
-        statement = as_claimed(statement, position, relation)
-        link = Link(statement, position, relation, relation.map(scope.expand), bool(reading.up_to_logs))
-        is_hypothesis = statement.supposed is not None and (position == 0 or link.is_condition or not link.stands_alone)
-        is_sign = relation.left.is_Symbol and relation.right == 0 and link.is_condition and not link.stands_alone
-        if (is_hypothesis and (link.is_condition or others)) or (
-            is_sign and relation.op[0] == ">" and relation.left.is_positive
-        ):
+        link = Link.of(statement, position, relation, scope, bool(reading.up_to_logs))
+        is_free = is_imposed(link, self.scope)
+        is_hypothesis = statement.supposed is not None and is_free
+        if (is_hypothesis and link.is_condition) or (others and statement.supposed is not None) or link.is_default:
             return _HYPOTHESIS
         if others:
             return Verdict("unchecked", ("a list of relations",))
@@ -161,35 +166,8 @@ class Walk:
                 self.scope = self.scope.reopening(relation.left.name)
             return _HYPOTHESIS
         if link.is_choice and not syntax.is_opaque(relation.left):
-            self.scope = self.scope.hinting([relation], Reach.SECTION if link.stands_alone else Reach.PARAGRAPH)
-            return Verdict("premise", ("it gives a symbol its value",))
-        if link.is_condition and statement.is_reason:
-            self.scope = self.scope.hinting([relation], Reach.SENTENCE)
+            is_free &= not link.doubt
+            reach = Reach.SECTION if link.stands_alone else Reach.PARAGRAPH
+            self.scope = self.scope.hinting(relation, reach, is_asserted=not is_free)
+            return Verdict("premise", ("it gives a symbol its value",)) if is_free else verdict
         return verdict
-
-
-def _with_afterthoughts(scope: Scope, later: list[Statement], leads_with_hypothesis: bool) -> Scope:
-    """With what the sentence adds after a step: "..., where x > 1". In "if A then B, if C ...", that counts least."""
-    earlier = scope.hints
-    for statement in _side_conditions(later):
-        scope = suppose(statement.chain, Reach.SENTENCE, scope)
-    added = tuple(hint for hint in scope.hints if hint not in earlier)
-    return replace(scope, hints=(*earlier, *added)) if leads_with_hypothesis else scope
-
-
-def _side_conditions(later: list[Statement]) -> Iterator[Statement]:
-    """Those up to the next step that follows them."""
-    found = False
-    for statement in later:
-        chain = statement.chain
-        is_aside = chain.is_remark or not chain.display
-        is_short = any(_NAME.fullmatch(side) for side in chain.sides)
-        if (
-            statement.supposed is not None
-            or chain.signs[0].op in DEFINING
-            or (is_aside and is_short and (statement.is_reason or chain.is_remark))
-        ):
-            found = True
-            yield statement
-        elif found:
-            return

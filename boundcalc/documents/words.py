@@ -17,8 +17,9 @@ class Reach(IntEnum):
 
     SENTENCE = 0
     PARAGRAPH = 1
-    SECTION = 2  # or to the end of its environment
-    DOCUMENT = 3
+    CASE = 2  # to the next case, but after its paragraph it proves nothing
+    SECTION = 3  # or to the end of its environment
+    DOCUMENT = 4
 
 
 def _cue(pattern: str) -> re.Pattern[str]:
@@ -34,8 +35,10 @@ _SUPPOSE = (
     r"let|letting|suppos(?:e|ing)|assum(?:e|ing)|assumption that|fix|take|taking|put|putting|pick|picking|choose"
     rf"|choosing|define|defining|denote|consider|select|plug(?:ging)?(?: in)?|{_NOT_A_NOUN}set(?:ting)?"
 )
+_RESULT = r"then|so|thus|hence|gives?|yields?|get|obtain|find|shows?|see|implies|note|observe|since|because|us(?:e|ing)"
+_CASE = r"case\s+\(?(?:\d|[ivab]+\b)"
 # The rest of a clause that runs on without a pause, and so states no result.
-_UNBROKEN = r"\b(?:(?!\b(?:then|so|thus|hence|gives?|yields?|get|obtain|find|shows?|see|implies)\b)[^,:;])*"
+_UNBROKEN = rf"\b(?:(?!\b(?:{_RESULT})\b)[^,:;])*"
 
 # Each of these stands right before a formula.
 SUPPOSES = _cue(
@@ -43,13 +46,17 @@ SUPPOSES = _cue(
     rf"|(?:suppose|assume){_UNBROKEN}have\s*$"
 )
 CHOOSES = _cue(rf"(?!suppos|assum)(?:{_SUPPOSE}|with|where){_FILLER}")
+OPENS_CASE = _cue(
+    rf"{_CASE}|first,? (?:suppose|assume|consider)|(?:suppose|assume|consider) first|contra(?:diction|ry)"
+)
 SUBSTITUTES = _cue(rf"plug(?:ging)?(?: in)?{_FILLER}")  # what follows may be the value, or the result
 CONDITIONS = _cue(
     rf"(?:if|provided|whenever|when|unless|(?<!at )once|(?:long|soon) as|such that|s\.t|subject to|satisfying"
-    rf"|(?:^|(?<=the )|(?<=  ))(?:case|regime|range)(?: \d:?)?){_FILLER}"
+    rf"|(?:^|(?<=the )|(?<=  ))(?:case|regime|range)|{_CASE}){_FILLER}"
 )
-QUALIFIES = _cue(rf"(?:for|with|where|at|on|under|over|while|here|choice){_FILLER}")
-JUSTIFIES = _cue(rf"(?:since|because|as|by|using|use[sd]?|recall(?:ing)?|fact){_FILLER}")
+QUALIFIES = _cue(rf"(?:for|at|on|under|over|choice){_FILLER}")
+ADDS = _cue(rf"(?:with|where|while|here){_FILLER}")  # a condition, or else a claim
+JUSTIFIES = _cue(rf"(?:since|because|as|by|using|use[sd]?|recall(?:ing)?|fact|bound|inequality|estimate){_FILLER}")
 CONCLUDES = _cue(
     rf"(?:then|so|thus|hence|therefore|gives?|yields?|get|obtain|have|implies|follows|i\.e\.|that is),?{_FILLER}"
 )
@@ -65,21 +72,43 @@ WANTS = _cue(
 PURPOSE = _cue(rf"(?:so that|to (?:ensure|guarantee|make)){_FILLER}")  # after a definition, a claim about it
 DENIES = _cue(
     rf"(?:(?:not|n't|never) (?:true|hold|have|the case|claim|say|imply|mean|conclude)|false|tempting to \w+"
+    rf"|hopes?|wish|(?:not|n't) expect|cannot (?:have|expect|hope for)|conjectured?"
     rf"|contradiction,?|would (?:imply|mean|force)|(?:otherwise|else|not|were)\b.*\bwould \w+){_FILLER}"
 )
+LIMIT = re.compile(r"\b[aA]s\s+(?:\\[A-Za-z]+|\w)\s*$")  # with the left side of "as h \\to 0"
 CONTINUES = re.compile(r"[\s,]*\b(?:and|but)\b[\s,]*(?:that\s*)?", re.IGNORECASE)
 
 # Each of these stands right after a formula.
 IMPLIES = re.compile(r"\s*(?:implies|is equivalent|iff|if and only)", re.IGNORECASE)
+ENDS_CLAUSE = re.compile(r"[\s,;]*(?:$|(?:and\s+)?(?:so|hence|thus|therefore|which|because|since|by|where)\b)")
 IS_WANTED = re.compile(r"\W*(?:(?:which|this)\s+)?(?:or\b|holds? (?:only|if|when|as)|only (?:if|when|for)|requires)")
 IS_DENIED = re.compile(
     r"\W*(?:(?:which|this|that)\s+)?(?:is (?:false|not true|not valid|impossible|absurd|wrong|violated)|fails"
     r"|(?:does not|cannot|need not) (?:hold|be true|follow)|(?:is )?a contradiction|contradict)"
 )
 
+# These stand at the start of a sentence.
+OPENS_CONDITION = re.compile(
+    r"\W*(?:(?:and|but|so|thus|hence|then|now)\W+)?(?:if|for|when|whenever|with)\b", re.IGNORECASE
+)
+LOOKS_BACK = re.compile(r"\W*(?:here|where|recall|note|indeed|this|these|both|above|in this)\b", re.IGNORECASE)
+OTHER_CASE = re.compile(
+    r"\W*(?:otherwise|if not|else|in the (?:other|opposite|remaining) (?:case|regime))", re.IGNORECASE
+)
+ENDS_CASE = re.compile(
+    rf"{OTHER_CASE.pattern}|\W*(?:{_CASE}|in general|(?:in|combining) (?:both|either|all|the two|the general) case"
+    r"|(?:now|next|finally),? (?:suppose|assume|consider)|(?:suppose|assume|consider) (?:now|next|instead))",
+    re.IGNORECASE,
+)
+
 # These may stand anywhere in the sentence.
 _ENOUGH = r"(?:(?:large|small|big) enough|sufficiently (?:large|small))"
 EVENTUALLY = _cue(rf"{_ENOUGH}|eventually|for (?:all )?(?:large|small)\s+X\b")
+CONTRADICTS = _cue(r"(?<!for )(?<!by )(?<!for a )(?<!of )(?<!towards a )(?<!toward a )contradict|impossible|absurd")
+LOOSELY = _cue(r"(?:first|leading) order|approximately|roughly|in (?:expectation|distribution|law)|on average")
+_IGNORES = r"(?:up to|hid(?:es?|ing|den)|ignor\w+|suppress\w*|omit\w*)(?:\s+[\w-]+){0,3}?\s+"
+IGNORES_CONSTANTS = _cue(rf"{_IGNORES}constant")
+IGNORES_LOGS = _cue(rf"{_IGNORES}(?:poly-?)?log")
 EXISTS = _cue(r"(?:for some|there (?:is|are|exists?)(?: an?| some)?)(?: \w+)?\s+X\b")
 THROUGHOUT = _cue(r"throughout|from now on|henceforth|in what follows")
 FOR_ALL = _cue(r"for (?:all|any|every)\s*$")
@@ -90,4 +119,6 @@ OF_CONSTANT = _cue(
 LARGE_CONSTANT = _cue(
     rf"{_ENOUGH}(?: \w+)?\s+(?:constants?|XC)\b|(?:constants?|XC)\s+(?:(?:is|are|chosen)\s+)*{_ENOUGH}"
 )
-SENTENCE_END = re.compile(r"(?<!\b[a-z]\.[a-z])(?<!\bEq)(?<!\beq)(?<!\bcf)(?<!\bal)(?<!\bresp)[.?!](?=\s|$)")
+SENTENCE_END = re.compile(
+    r"(?<!\b[a-z]\.[a-z])(?<!\bEq)(?<!\beq)(?<!\bcf)(?<!\bal)(?<!\bresp)(?<![cC]ase \d)[.?!](?=\s|$)"
+)

@@ -196,6 +196,8 @@ def _command(piece: Piece, stream: Stream, math: Math, inner: bool) -> None:
         if name.endswith("intertext"):
             math.write_aside(list(items(inside)), place)
             math.write(ROW, place)
+        elif name == "textbf" and len(text) == 1 and text.isalpha():
+            math.write(f"\\mathbf{{{text}}}", place)
         elif inner or _is_name(text, math, stream):
             math.write(f"\\mathrm{{{re.sub(r'[^A-Za-z0-9]', '', text) or 'text'}}}", place)
         elif text.strip():
