@@ -56,7 +56,8 @@ class Closure:
             return formula
         if isinstance(formula, Sum | Integral):
             return self._total(formula)
-        if formula.func in (Mul, Min, Max, Abs, Add) or (formula.is_Pow and self.context.is_constant(formula.exp)):
+        is_plain_power = formula.is_Pow and self.context.is_constant(formula.exp) and not formula.exp.has(Sum, Integral)
+        if is_plain_power or formula.func in (Mul, Min, Max, Abs, Add):
             done = len(self.steps)
             parts = [self.of(part) for part in formula.args]
             if any(part in INFINITE for part in parts):

@@ -8,9 +8,8 @@ from __future__ import annotations
 
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from fractions import Fraction
 
-from gmpy2 import mpq
+from gmpy2 import f2q, mpq
 
 from boundcalc.errors import Undecided
 from boundcalc.kernel.asymptotics.numbers import is_rational
@@ -280,6 +279,7 @@ class _Tangent:
 def _digits(value: Scalar) -> tuple[Scalar, ...]:
     digits = []
     for unit in _UNITS:
-        digits.append(mpq(Fraction(float(value / unit)).limit_denominator(10_000)) if value else ZERO)
+        rough = float(value / unit) if value else 0.0
+        digits.append(mpq(f2q(rough, 1e-9)) if abs(rough) > 1e-9 else ZERO)
         value -= digits[-1] * unit
     return tuple(digits)
