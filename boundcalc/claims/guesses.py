@@ -1,6 +1,6 @@
 """Conditions that might repair a false claim."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, permutations, product
 from math import gcd, lcm
 
@@ -10,31 +10,36 @@ from sympy import Expr, Max, Min, Rational, S, Symbol
 from boundcalc.calculus import algebra
 from boundcalc.calculus.layout import tidy
 from boundcalc.claims import totals
-from boundcalc.derivation import Op, Relation
+from boundcalc.derivation import Context, Op, Relation
 from boundcalc.kernel.asymptotics.scale import UNIT, Scale
 from boundcalc.kernel.domain import is_evidently_positive
+from boundcalc.kernel.exact import forms
+from boundcalc.kernel.translate import from_term
+from boundcalc.prover.exact import gaps
 from boundcalc.prover.witness import Witness
 
 MAX_PIECES = 4
+MAX_GAP_TERMS = 5
 MAX_PAIRED_SYMBOLS = 4
 
 
-def balances(failed: Relation, witness: Witness) -> list[Relation]:
+def balances(failed: Relation, witness: Witness, context: Context) -> list[Relation]:
     """Conditions that hold the offending term of the claim down to one of its rivals."""
-    claim = failed.map(algebra.collected)
-    if claim.op in ("=", "!=") or failed == totals.FALSE:
+    if failed.op in ("=", "!=") or failed == totals.FALSE:
         return []
-    claim = claim.mirrored() if claim.op[0] == ">" else claim
+    claim = failed.mirrored() if failed.op[0] == ">" else failed
     if not claim.is_order:
-        found = _factor_signs(claim)
-    else:
-        small, large = claim.left, claim.right
-        if claim.op == "~~" and _size(small, witness) < _size(large, witness):
-            small, large = large, small
-        pairs = islice(product(_pieces(small, True, witness), _pieces(large, False, witness)), MAX_PIECES)
-        found = [c for a, b in pairs for c in _comparisons(algebra.divide(a, b), "<<" if claim.op == "<<" else "<~")]
-    shorter = (c for c in dict.fromkeys(found) if c.symbols and _weight(c) < _weight(failed))
-    return sorted((c for c in shorter if not totals.has_totals(c)), key=_weight)
+        return list(islice(_shorter(_by_gap(claim, context), failed), 1))
+    small, large = algebra.collected(claim.left), algebra.collected(claim.right)
+    if claim.op == "~~" and _size(small, witness) < _size(large, witness):
+        small, large = large, small
+    pairs = islice(product(_pieces(small, True, witness), _pieces(large, False, witness)), MAX_PIECES)
+    found = (c for a, b in pairs for c in _comparisons(algebra.divide(a, b), "<<" if claim.op == "<<" else "<~"))
+    return sorted(_shorter(dict.fromkeys(found), failed), key=_weight)
+
+
+def _shorter(conditions: Iterable[Relation], claim: Relation) -> Iterator[Relation]:
+    return (c for c in conditions if c.symbols and _weight(c) < _weight(claim) and not totals.has_totals(c))
 
 
 def _weight(relation: Relation) -> int:
@@ -116,22 +121,38 @@ def _oriented(relation: Relation) -> Relation:
     return (relation.mirrored() if rank(relation.right) > rank(relation.left) else relation).map(tidy)
 
 
-def _factor_signs(claim: Relation) -> list[Relation]:
-    """For an exact claim: that the gap between its sides, less their common factors, has the right sign."""
-    terms = algebra.terms(algebra.expand(algebra.subtract(claim.right, claim.left)))
+def _by_gap(claim: Relation, context: Context) -> Iterator[Relation]:
+    """For an exact claim: that the gap between its sides, less its factors of known sign, has the right sign."""
+    for place, gap in enumerate(gaps(claim, context)):
+        if len(gap.items) == 2 and all(atom.kind in ("symbol", "log") for atom in forms.atoms(gap)):
+            yield from _sign_condition([algebra.collected(from_term(part)) for part in gap.summands], claim.op)
+        if not place and len(gap.items) <= MAX_GAP_TERMS:  # as the user wrote it, with logarithms left whole
+            written = algebra.subtract(algebra.collected(claim.right), algebra.collected(claim.left))
+            yield from _sign_condition(_without_common_factors(written), claim.op)
+
+
+def _without_common_factors(formula: Expr) -> list[Expr]:
+    terms = algebra.terms(algebra.expand(formula))
     powers = [dict(algebra.factors(algebra.coefficient(term)[1])) for term in terms]
     bases = dict.fromkeys(base for own in powers for base in own if is_evidently_positive(base))
     exponents = {base: [own.get(base, S.Zero) for own in powers] for base in bases}
     common = algebra.from_factors((b, min(ks)) for b, ks in exponents.items() if all(k.is_Rational for k in ks))
-    terms = tuple(algebra.divide(term, common) for term in terms)
-    if not all(_is_plain(base) and k.is_Rational for term in terms for base, k in algebra.factors(term)):
-        return []
+    return [algebra.divide(term, common) for term in terms]
+
+
+def _sign_condition(terms: Sequence[Expr], op: Op) -> Iterator[Relation]:
+    """That `0 op` their sum, written without minus signs."""
     below = [algebra.negate(term) for term in terms if algebra.coefficient(term)[0] < 0]
     above = [term for term in terms if algebra.coefficient(term)[0] > 0]
-    if len(below) == len(above) == 1:  # roots can be cleared
-        degree = S(lcm(*(k.q for term in terms for _, k in algebra.factors(term))))
-        below, above = [algebra.power(below[0], degree)], [algebra.power(above[0], degree)]
-    return [_oriented(Relation(algebra.add(*below), claim.op, algebra.add(*above)))] if below and above else []
+    factors = [factor for term in terms for factor in algebra.factors(term)]
+    if not (below and above and all(_is_plain(base) and k.is_Rational for base, k in factors)):
+        return
+    if len(terms) == 2:  # roots can be cleared, and a lone symbol set free
+        degree = S(lcm(*(k.q for _, k in factors)))
+        sides = [algebra.power(side, degree) for side in (*below, *above)]
+        weight = next((algebra.coefficient(a)[0] for a, b in permutations(sides) if b.is_number), S.One)
+        below, above = ([algebra.divide(side, weight)] for side in sides)
+    yield _oriented(Relation(algebra.add(*below), op, algebra.add(*above)))
 
 
 def simple_conditions(failed: Relation, symbols: Sequence[Symbol], parameters: frozenset[Symbol]) -> Iterator[Relation]:

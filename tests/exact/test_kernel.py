@@ -74,10 +74,9 @@ def test_a_step_that_does_not_follow_is_rejected(text, rule):
 def test_a_search_that_believes_everything_cannot_prove_a_false_claim(text, monkeypatch):
     monkeypatch.setattr(samples.Samples, "allow", lambda *_: True)
     monkeypatch.setattr(algebraic, "is_false", lambda _: False)
-    monkeypatch.setattr(search, "MAX_MOVES", 25)
+    credulous = search._Search(search.FULL._replace(moves=25), lambda: False)
     with precision():
-        goals = [goal for goal in goals_of(*question(text)) if not goal.is_evident]
-        assert search._Search(lambda: False).run(goals) is None
+        assert not all(goal.is_evident or credulous.run(goal) for goal in goals_of(*question(text)))
 
 
 PAIRS = [

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import lru_cache, partial
+from typing import NamedTuple
 
 from gmpy2 import mpq
 
@@ -13,7 +14,7 @@ from boundcalc.kernel.exact import forms, rules
 from boundcalc.kernel.exact.checker import AnyRule, Proof
 from boundcalc.kernel.exact.lemmas import Instance
 from boundcalc.kernel.exact.scope import Goal
-from boundcalc.kernel.exact.smt import Engine
+from boundcalc.kernel.exact.smt import Engine, Problem
 from boundcalc.kernel.scalars import is_whole
 from boundcalc.kernel.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, ZERO
 from boundcalc.kernel.terms import UNIT, Atom, Monomial, Term
@@ -25,14 +26,18 @@ CHEAP_SIZE = 120
 EFFORT, SECONDS = 300_000, 2.0
 
 
+@lru_cache(maxsize=64)
 def prove(goal: Goal) -> Proof | None:
     if not shapes.is_algebraic(goal.term) or is_long(goal):
         return None
     if (rule := _definition(goal) or _without_last_root(goal)) and (proof := _by(rule, goal, prove)):
         return proof
-    if proof := _cheaply(CHEAP_DEPTH, goal):
-        return proof
-    return next((Proof(rule) for rule in solver_calls(goal, (), EFFORT, SECONDS)), None)
+    return without_solver(goal) or next((Proof(rule) for rule in solver_calls(goal, (), EFFORT, SECONDS)), None)
+
+
+@lru_cache(maxsize=64)  # the look for a counterexample asks first
+def without_solver(goal: Goal) -> Proof | None:
+    return _cheaply(CHEAP_DEPTH, goal) if shapes.is_algebraic(goal.term) and not is_long(goal) else None
 
 
 def is_long(goal: Goal) -> bool:
@@ -49,7 +54,7 @@ def solver_calls(goal: Goal, lemmas: tuple[Instance, ...], effort: int, seconds:
     for engine in [*engines, "integers"] if whole else engines:
         if engine == "integers" or not satisfiable:
             rule = rules.Solver(engine, lemmas)
-            verdict = rule.problem(goal).verdict(effort, seconds)
+            verdict = _verdict(rule.problem(goal), effort, seconds)
             satisfiable = verdict == "sat"
             if verdict == "unsat":
                 yield rule
@@ -64,7 +69,20 @@ def is_false(goal: Goal) -> bool:
     ):
         return False
     problem = rules.Solver("nlsat").problem(goal)
-    return problem.is_faithful and problem.verdict(EFFORT, SECONDS) == "sat"
+    return problem.is_faithful and _verdict(problem, EFFORT, SECONDS) == "sat"
+
+
+def _verdict(problem: Problem, effort: int, seconds: float) -> str:
+    known = _attempts(problem.engine, problem.text)
+    if effort not in known:
+        known[effort] = problem.verdict(effort, seconds)
+    return known[effort]
+
+
+@lru_cache(maxsize=256)
+def _attempts(engine: Engine, text: str) -> dict[int, str]:
+    """Z3's verdicts by effort, so that a later round does not repeat a call that settled nothing."""
+    return {}
 
 
 def split_on(atom: Atom) -> rules.Split:
@@ -140,13 +158,30 @@ def _without_root(goal: Goal) -> rules.Powers | None:
 
 
 def _completed_square(goal: Goal) -> rules.Lower | None:
-    """Pass to the least value of a quadratic in one atom, unless facts are likely to matter."""
-    restricted = len(goal.term.symbols) > 1 and goal.term.symbols & goal.scope.symbols
-    if restricted or not all(is_whole(k) for _, k in goal.term.powers):
-        return None
+    return None if (least := least_value(goal)) is None else rules.Lower(least)
+
+
+def least_value(goal: Goal) -> Term | None:
+    """That of the goal's term as a quadratic in one atom, unless facts about the atom are likely to matter."""
+    vertex = next(vertices(goal), None)
+    return vertex.least if vertex else None
+
+
+class Vertex(NamedTuple):
+    """A quadratic in the atom is least at this place."""
+
+    atom: Atom
+    place: Term
+    least: Term
+
+
+def vertices(goal: Goal) -> Iterator[Vertex]:
+    if not all(is_whole(k) for _, k in goal.term.powers):
+        return
     for atom in dict(goal.term.powers):
+        if len(goal.term.symbols) > 1 and atom.symbols & goal.scope.symbols:
+            continue
         groups = forms.coefficients(goal.term, atom)
         a, b, c = (groups.pop(key, NOTHING) for key in (atom.monomial * atom.monomial, atom.monomial, UNIT))
         if b and not groups and a.signs == POSITIVE and (b.signs & ~ZERO != POSITIVE or atom.signs != POSITIVE):
-            return rules.Lower(c - quotient(product(b, b), a.scaled(mpq(4))))
-    return None
+            yield Vertex(atom, quotient(b, a.scaled(mpq(-2))), c - quotient(product(b, b), a.scaled(mpq(4))))

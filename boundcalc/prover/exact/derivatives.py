@@ -5,7 +5,7 @@ derivative has one sign, the goal is checked at the end of the range. If not, th
 """
 
 from collections.abc import Iterator
-from itertools import chain, combinations, pairwise
+from itertools import chain, combinations, islice, pairwise
 from typing import Literal, NamedTuple
 
 from gmpy2 import mpq
@@ -60,6 +60,14 @@ def views(goal: Goal) -> list[View]:
     symbols = shapes.in_order(goal.term.symbols) if shapes.size(goal.term) <= MAX_SIZE else []
     found = (sorted(_views(goal, goal.term, x), key=lambda view: view.difficulty)[:MAX_VIEWS] for x in symbols)
     return sorted((view for own in found for view in own), key=lambda view: view.difficulty)[: 3 * MAX_VIEWS]
+
+
+@tentative
+def at_once(goal: Goal, samples: Samples) -> Iterator[Move]:
+    """In one symbol: the moves of the first view that leaves an algebraic slope, before any others are worked out."""
+    if shapes.of_kind(goal.term, "log") and not shapes.of_kind(goal.term, "exp") and shapes.size(goal.term) <= MAX_SIZE:
+        for view in islice((view for view in _views(goal, goal.term, *goal.term.symbols) if not view.obstacles), 1):
+            yield from (move for plan in plans(goal, samples, [view]) for move in islice(plan.moves, 1))
 
 
 def plans(goal: Goal, samples: Samples, candidates: list[View]) -> list[Plan]:

@@ -2,11 +2,13 @@
 
 from collections import deque
 from collections.abc import Iterator
+from itertools import product
 
 from gmpy2 import mpq
 
 from boundcalc.kernel import algebra, signs
 from boundcalc.kernel.exact import boxes, forms, rules
+from boundcalc.kernel.exact.enclosures import ball, ball_signs, enclose
 from boundcalc.kernel.exact.forms import grouped
 from boundcalc.kernel.exact.scope import Fact, Goal
 from boundcalc.kernel.signs import ANY, EACH, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, ZERO
@@ -14,9 +16,10 @@ from boundcalc.kernel.terms import ONE, UNIT, Term
 from boundcalc.prover.exact import algebraic, bounds, derivatives, shapes, summands, variables
 from boundcalc.prover.exact.move import Move, tentative
 from boundcalc.prover.exact.roots import roots
-from boundcalc.prover.exact.samples import Samples
+from boundcalc.prover.exact.samples import SPARSE, Samples
 
 BOX_BUDGET = 1500
+SHORT = 50
 
 
 @tentative
@@ -44,13 +47,17 @@ def moves(goal: Goal, samples: Samples) -> Iterator[Move]:
 
 def _for_inequality(goal: Goal, samples: Samples) -> Iterator[Move]:
     yield from _exponentials(goal)
-    if len(goal.symbols) > 1 or not all(shapes.is_algebraic(fact.term) for fact in goal.scope.facts):
+    reductions = iter(()) if shapes.of_kind(goal.term, "factorial", "binomial") else variables.reductions(goal)
+    has_plain_facts = all(shapes.is_algebraic(fact.term) for fact in goal.scope.facts)
+    if has_plain_facts and _is_short_and_transcendental(goal.term):
+        yield from reductions
+    if len(goal.symbols) > 1 or not has_plain_facts:
         yield from bounds.solver_calls(goal, thorough=False)
     yield from bounds.by_facts(goal, samples)
-    if not shapes.of_kind(goal.term, "factorial", "binomial"):
-        yield from variables.reductions(goal)
+    yield from reductions
     if len(goal.term.symbols) == 1:
         yield from _intervals(goal, samples, BOX_BUDGET)
+        yield from derivatives.at_once(goal, samples)
     logarithms = list(_logarithms(goal, samples))
     yield from (move for move in logarithms if move.cost == 0)
     yield from bounds.of_special_functions(goal, samples)
@@ -62,6 +69,8 @@ def _for_inequality(goal: Goal, samples: Samples) -> Iterator[Move]:
     yield from summands.moves(goal, samples)
     yield from (move for move in logarithms if move.cost)
     if len(goal.symbols) > 1:
+        if samples.density is SPARSE:  # too few to justify what follows
+            return
         yield from bounds.solver_calls(goal, thorough=True)
     if 1 < len(goal.term.symbols) <= 3:
         yield from _intervals(goal, samples, 2 * BOX_BUDGET)
@@ -76,6 +85,11 @@ def _for_inequality(goal: Goal, samples: Samples) -> Iterator[Move]:
     )
 
 
+def _is_short_and_transcendental(term: Term) -> bool:
+    """Then Z3 is slow to fail, and a change of variable quick to try."""
+    return shapes.size(term) <= SHORT and not shapes.is_algebraic(term) and not shapes.of_kind(term, "floor")
+
+
 def _mixed(*sources: Iterator[Move]) -> Iterator[Move]:
     """One move from each in turn."""
     waiting = deque(sources)
@@ -86,8 +100,22 @@ def _mixed(*sources: Iterator[Move]) -> Iterator[Move]:
 
 
 def _intervals(goal: Goal, samples: Samples, budget: int) -> Iterator[Move]:
-    if samples.signs(goal.term) == POSITIVE and boxes.is_positive(goal, budget):
+    if samples.signs(goal.term) == POSITIVE and _is_positive_at_corners(goal) and boxes.is_positive(goal, budget):
         yield Move(rules.Intervals(), cost=0)
+
+
+def _is_positive_at_corners(goal: Goal) -> bool:
+    """If not, bisection would go on there to its last step."""
+    symbols = list(goal.term.symbols)
+    facts = [fact for fact in goal.scope.facts if fact.term.symbols <= goal.term.symbols]
+    for corner in product(*(boxes.ends(goal.scope, x) for x in symbols)):
+        if any(end is None for end in corner):
+            return False
+        values = dict(zip(symbols, map(ball, corner), strict=True))
+        outside = any(not ball_signs(enclose(term, values)) & (allowed | ZERO) for term, allowed in facts)
+        if not (outside or enclose(goal.term, values) > 0):
+            return False
+    return True
 
 
 def _eliminations(goal: Goal) -> Iterator[Move]:

@@ -22,9 +22,9 @@ from boundcalc.kernel.exact.scope import Fact, Goal, Scope
 from boundcalc.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, ZERO
 from boundcalc.kernel.terms import Atom, Term
 from boundcalc.kernel.translate import from_term, to_term
-from boundcalc.prover.exact import derivatives, shapes
+from boundcalc.prover.exact import algebraic, derivatives, shapes
 from boundcalc.prover.exact.roots import roots
-from boundcalc.prover.exact.samples import SIMPLE, Point, Rational, in_range, line, scattered
+from boundcalc.prover.exact.samples import SIMPLE, Point, Rational, first_points, in_range, line, scattered
 
 QUICK_POINTS, THOROUGH_POINTS = 8, 600
 CLIMBS, CLIMB_STEPS = 8, 250
@@ -40,7 +40,8 @@ def counterexample(relation: Relation, context: Context, thorough: bool = False)
     if any(r.is_order for r in relations):
         return None
     try:
-        if all(goal.is_evident for goal in goals_of(relation, context)):
+        goal = goals_of(relation, context)[-1]
+        if goal.is_evident or algebraic.without_solver(goal):
             return None
         symbols = {next(iter(to_term(s, frozenset()).symbols)): s for r in relations for s in r.symbols}
         given = {fact_of(r) for r in chain(context.assumptions, *map(conditions_of, relations))}
@@ -49,7 +50,7 @@ def counterexample(relation: Relation, context: Context, thorough: bool = False)
             frozenset(symbols), sorted(given, key=lambda f: (str(f.term), f.signs)), Fact(term, ANY & ~allowed)
         )
         with precision():
-            for solution in islice(problem.solutions(thorough), MAX_CHECKS):
+            for solution in islice(chain(problem.solutions(thorough), problem.before_proof(goal)), MAX_CHECKS):
                 values = {symbols[x]: from_term(solution[x]) for x in shapes.in_order(symbols)}
                 if refutes(values, relation, context):
                     return values
@@ -66,8 +67,7 @@ class _Problem:
         self.symbols, self.facts, self.failure, self.solved = symbols, facts, failure, solved
 
     def solutions(self, thorough: bool) -> Iterator[Solution]:
-        algebraic = all(shapes.is_algebraic(fact.term) for fact in (*self.facts, self.failure))
-        if thorough and algebraic and not self.solved:
+        if thorough and not self.solved and all(shapes.is_algebraic(f.term) for f in (*self.facts, self.failure)):
             yield from self._from_z3()
         equation = next((term for term, allowed in self.facts[self.solved :] if allowed == ZERO and term.symbols), None)
         if equation is not None:
@@ -76,6 +76,19 @@ class _Problem:
             yield from map(_exact, self._points(thorough))
         if self.failure.signs & ZERO and equation is None and (thorough or self.failure.signs == ZERO):
             yield from self._at_ties(thorough)
+
+    def before_proof(self, goal: Goal) -> Iterator[Solution]:
+        """What the first steps of a proof would show: its samples, the least value of a quadratic, and Z3's verdict."""
+        if all(allowed != ZERO for _, allowed in goal.scope.facts):
+            others = dict.fromkeys(self.symbols, mpq(1))
+            for point in first_points(goal):
+                if not point.signs(goal.term) & goal.signs:
+                    yield _exact(self._simplest(Point(others | point.coordinates)))
+        for x, place, _ in islice(algebraic.vertices(goal), 1):
+            if x in self.symbols and x not in place.symbols:
+                yield from islice(self._with(x, place, x.term - place, thorough=False), 1)
+        if shapes.is_algebraic(goal.term) and not algebraic.prove(goal) and algebraic.is_false(goal):
+            yield from self._from_z3()
 
     def _on(self, equation: Term, thorough: bool) -> Iterator[Solution]:
         """Solutions at which a term vanishes."""
@@ -114,7 +127,7 @@ class _Problem:
             scattered(self.facts, self.symbols), THOROUGH_POINTS if thorough else QUICK_POINTS
         )
         if thorough and len(self.symbols) == 1:
-            points = chain(line(Scope().given(*self.facts), *self.symbols), points)
+            points = chain(line(Scope().given(*self.facts), next(iter(self.symbols))), points)
         near = []
         for point in points:
             if self._fails(point):

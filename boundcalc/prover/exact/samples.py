@@ -5,8 +5,9 @@ from __future__ import annotations
 import math
 import random
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import chain, islice
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import gmpy2
 from flint import arb, fmpq
@@ -16,7 +17,7 @@ from boundcalc import deadline
 from boundcalc.kernel import constants
 from boundcalc.kernel.exact.boxes import ends
 from boundcalc.kernel.exact.enclosures import Ball, Values, ball, enclose
-from boundcalc.kernel.exact.scope import Fact, Scope
+from boundcalc.kernel.exact.scope import Fact, Goal, Scope
 from boundcalc.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, POSITIVE, ZERO, Signs
 from boundcalc.kernel.terms import Atom, Term
 from boundcalc.prover.exact.roots import roots
@@ -32,6 +33,18 @@ _OFFSETS = [
 ]
 _HUGE = arb(2) ** 50_000
 _PATIENCE = 40  # failures in a row
+
+
+class Density(NamedTuple):
+    """How many points are drawn, and for a lone symbol, at what distances from its bounds and at how many quarters."""
+
+    size: int
+    offsets: tuple[Rational, ...]
+    quarters: int
+
+
+SPARSE = Density(16, (*SIMPLE, mpq(6), *(mpq(m) ** s for m in (30, 100, 1000, 10**6) for s in (1, -1))), 4)
+DENSE = Density(48, tuple(_OFFSETS), 12)
 
 
 class Point:
@@ -91,19 +104,21 @@ def in_range(x: Atom, value: Rational) -> bool:
     return bool(sign & x.signs) and (value.denominator == 1 or not x.is_integer)
 
 
-def line(scope: Scope, x: Atom) -> list[Point]:
+def line(scope: Scope, x: Atom, density: Density = DENSE) -> list[Point]:
     """Points in increasing order, at all scales of distance from the bounds of a lone symbol and from 0 and 1."""
     low, high = (None if end is None else nearby(ball(end)) for end in ends(scope, x))
-    found = {mpq(k, 4) for k in range(-12, 13)}
+    found = {mpq(k, 4) for k in range(-density.quarters, density.quarters + 1)}
     if low is not None and high is not None:
-        found |= {low + (high - low) * t / (1 + t) for t in _OFFSETS}
+        found |= {low + (high - low) * t / (1 + t) for t in density.offsets}
     else:
         centre = next((end for end in (low, high) if end is not None), 0)
         unit = mpq(10) ** max(0, len(str(mpz(abs(centre)))) - 2)
-        found |= {centre + side * t * unit for t in _OFFSETS for side in (1, -1)}
+        found |= {centre + side * t * unit for t in density.offsets for side in (1, -1)}
     found |= {end for end in (low, high) if end is not None} | {1 + mpq(side, 100) for side in (1, -1)}
     if x.is_integer:
-        found = {mpq(math.ceil(value)) for value in found} | {mpq(math.ceil(low or 0) + k) for k in range(32)}
+        found = {mpq(math.ceil(value)) for value in found} | {
+            mpq(math.ceil(low or 0) + k) for k in range(density.size * 2 // 3)
+        }
     inside = (v for v in sorted(found) if in_range(x, v) and (low is None or v >= low) and (high is None or v <= high))
     return [point for value in inside if (point := Point({x: value})).meets(scope.facts)]
 
@@ -169,14 +184,28 @@ def _proposal(cuts: list[Rational], others: list[Rational], generator: random.Ra
     return cuts[i] + side * offset * (abs(cuts[i]) if cuts[i] and generator.random() < 0.5 else 1)
 
 
+def drawn(goal: Goal, density: Density, inherited: Iterable[Point] = ()) -> Iterator[Point]:
+    """Points of the goal's scope, with some of those of a wider one."""
+    if len(goal.symbols) == 1 and (points := line(goal.scope, next(iter(goal.symbols)), density)):
+        return iter(points)
+    kept = islice((point for point in inherited if point.meets(goal.scope.facts)), density.size * 3 // 4)
+    return islice(chain(kept, scattered(goal.scope.facts, goal.symbols, density.size)), density.size)
+
+
+@lru_cache(maxsize=8)
+def first_points(goal: Goal) -> tuple[Point, ...]:
+    """Those of the user's own goal, which serve the look for a counterexample and then the first search for a proof."""
+    return tuple(drawn(goal, SPARSE))
+
+
 class Samples:
     """The points of one scope, drawn as they are needed."""
 
-    def __init__(self, scope: Scope, symbols: frozenset[Atom], count: int, inherited: Iterable[Point]) -> None:
+    def __init__(self, source: Iterable[Point], density: Density) -> None:
+        self.density = density
         self._signs: dict[Term, Signs] = {}
-        self._drawn = line(scope, *symbols) if len(symbols) == 1 else []
-        kept = islice((point for point in inherited if point.meets(scope.facts)), count * 3 // 4)
-        self._source = islice(chain(kept, scattered(scope.facts, symbols, count)), 0 if self._drawn else count)
+        self._drawn: list[Point] = []
+        self._source = iter(source)
 
     def __iter__(self) -> Iterator[Point]:
         for i in range(10**9):

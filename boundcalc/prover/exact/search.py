@@ -5,7 +5,7 @@ Each round allows a branch more departures from the best move (limited discrepan
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import tee
 from typing import Any, NamedTuple
@@ -21,16 +21,23 @@ from boundcalc.prover.exact import algebraic
 from boundcalc.prover.exact.move import Move
 from boundcalc.prover.exact.moves import moves
 from boundcalc.prover.exact.refutation import counterexample
-from boundcalc.prover.exact.samples import Samples
+from boundcalc.prover.exact.samples import DENSE, SPARSE, Density, Samples, drawn, first_points
 
-ALLOWANCES = (12, 17, 22, 28, 36)  # the total cost of the moves along one branch, in each round
 DETOUR = 5  # the further cost for each better move that is passed over
 MOVES_BEFORE_DOUBT = 50  # and then a thorough look for a counterexample
-MAX_MOVES = 500
 MAX_DEPTH = 80
-SAMPLE_SIZE = 48
 
 Key = tuple[tuple[Fact, ...], Fact]
+
+
+class Effort(NamedTuple):
+    allowances: tuple[int, ...]  # the total cost of the moves along one branch, in each round
+    moves: int
+    density: Density
+
+
+HASTY = Effort((12,), 12, SPARSE)  # enough for most claims
+FULL = Effort((12, 17, 22, 28, 36), 500, DENSE)
 
 
 class _Option(NamedTuple):
@@ -46,13 +53,20 @@ def certify(relation: Relation, context: Context) -> dict[str, Any] | None:
 
 @lru_cache(maxsize=32)  # one question may come back to a goal that has failed
 def _certificate(relation: Relation, context: Context) -> Certificate | None:
-    search = _Search(lambda: counterexample(relation, _exact(context), thorough=True) is not None)
+    def is_false() -> bool:
+        return counterexample(relation, _exact(context), thorough=True) is not None
+
+    searches, parts = [_Search(effort, is_false) for effort in (HASTY, FULL)], []
     try:
         with precision():
-            parts = search.run([goal for goal in goals_of(relation, context) if not goal.is_evident])
+            for goal in goals_of(relation, context):
+                if not goal.is_evident:
+                    if (proof := next(filter(None, (search.run(goal) for search in searches)), None)) is None:
+                        return None
+                    parts.append(proof)
     except (Undecided, ZeroDivisionError):
         return None
-    return None if parts is None else Certificate(1, parts)
+    return Certificate(1, tuple(parts))
 
 
 def _exact(context: Context) -> Context:
@@ -60,30 +74,27 @@ def _exact(context: Context) -> Context:
 
 
 class _Search:
-    def __init__(self, is_false: Callable[[], bool]) -> None:
-        self._is_false, self._tried = is_false, 0
+    def __init__(self, effort: Effort, is_false: Callable[[], bool]) -> None:
+        self._effort, self._is_false, self._tried = effort, is_false, 0
         self._samples: dict[tuple[tuple[Fact, ...], frozenset[Atom]], Samples] = {}
         self._options: dict[Key, Iterator[_Option]] = {}
         self._proved: dict[Key, Proof | None] = {}
         self._failed: dict[Key, int] = {}  # with the largest allowance that was not enough
         self._open: set[Key] = set()
 
-    def run(self, goals: Sequence[Goal]) -> tuple[Proof, ...] | None:
-        parts = []
-        for goal in goals:
-            proof = self._direct(goal)
-            if proof is None and not algebraic.is_false(goal) and self._is_plausible(goal):
-                proof = next((found for allowance in ALLOWANCES if (found := self._prove(goal, allowance))), None)
-            if proof is None:
-                return None
-            parts.append(proof)
-        return tuple(parts)
+    def run(self, goal: Goal) -> Proof | None:
+        proof = self._direct(goal)
+        if proof is None and not algebraic.is_false(goal) and self._is_plausible(goal):
+            return next(filter(None, (self._prove(goal, allowance) for allowance in self._effort.allowances)), None)
+        return proof
 
     def samples(self, goal: Goal, parent: Goal | None = None) -> Samples:
         key = (goal.scope.facts, goal.symbols)
         if key not in self._samples:
             inherited = self.samples(parent) if parent and parent.symbols == goal.symbols else ()
-            self._samples[key] = Samples(goal.scope, goal.symbols, SAMPLE_SIZE, inherited)
+            density = self._effort.density
+            is_first = parent is None and density is SPARSE
+            self._samples[key] = Samples(first_points(goal) if is_first else drawn(goal, density, inherited), density)
         return self._samples[key]
 
     def _is_plausible(self, goal: Goal, parent: Goal | None = None) -> bool:
@@ -99,7 +110,7 @@ class _Search:
         key = (goal.scope.facts, goal.fact)
         if proof := self._direct(goal):
             return proof
-        if self._tried > MAX_MOVES:
+        if self._tried > self._effort.moves:
             return None
         if key in self._open or self._failed.get(key, -1) >= allowance or len(self._open) > MAX_DEPTH:
             return None
@@ -135,8 +146,8 @@ class _Search:
             seen.add(move.rule)
             self._tried += 1
             if self._tried == MOVES_BEFORE_DOUBT and self._is_false():
-                self._tried = MAX_MOVES + 1
-            if self._tried > MAX_MOVES:
+                self._tried = self._effort.moves + 1
+            if self._tried > self._effort.moves:
                 return
             if option := self._option(goal, move):
                 yield option
