@@ -10,9 +10,11 @@ import sympy
 from sympy import Expr, Integer, Integral, S, Sum, Symbol, Tuple
 
 from boundcalc import prover
-from boundcalc.calculus.algebra import INFINITE, add, outermost, substitute
+from boundcalc.calculus.algebra import INFINITE, add, outermost, substitute, symbols
 from boundcalc.calculus.closure import close
-from boundcalc.calculus.enclosures.bounds import enclosures
+from boundcalc.calculus.enclosures.bounds import Method, enclosures
+from boundcalc.calculus.enclosures.enclosure import Enclosure
+from boundcalc.calculus.enclosures.sharper import METHODS
 from boundcalc.calculus.naming import unused_symbol
 from boundcalc.calculus.totals.span import unshifted, with_whole_limits
 from boundcalc.derivation import Context, Op, Regime, Relation, Step
@@ -24,6 +26,7 @@ from boundcalc.syntax import nodes
 UNROLLED_LIMITS = (1, 2, 3, 5, 10, 30, 300)
 MAX_UNROLLED_TERMS = 400
 HEAD_TERMS = 20
+SHARPER = tuple(METHODS)
 FALSE = Relation(S.One, "<=", S.Zero)
 _UP_TO: dict[bool, Op] = {True: "<=", False: "<"}  # a sum takes in its ends, and an integral need not
 
@@ -87,8 +90,14 @@ def ways_to_be_whole(*relations: Relation) -> Iterator[tuple[Relation, ...]]:
 
 
 def _ends(*relations: Relation) -> list[Expr]:
-    sums = (total for relation in relations for total in outermost_totals(relation) if isinstance(total, Sum))
-    return list(dict.fromkeys(unshifted(end) for total in sums for end in total.limits[-1][1:]))
+    """The limits of all sums, inner ones too. Of one that moves with an outer index, the symbols that do not."""
+    found = []
+    for total in (total for relation in relations for total in outermost_totals(relation)):
+        free = symbols(total)
+        sums = (part for part in sympy.preorder_traversal(total) if isinstance(part, Sum))
+        for end in (end for part in sums for limit in part.limits[::-1] for end in limit[1:]):
+            found += [unshifted(end)] if symbols(end) <= free else sorted(symbols(end) & free, key=str)
+    return list(dict.fromkeys(found))
 
 
 def outer_conditions(claim: Relation) -> list[Relation]:
@@ -116,13 +125,14 @@ def _excludes_points(condition: Relation, x: Symbol) -> bool:
     return x in condition.symbols and (condition.op == "!=" or condition.left.func is sympy.Abs)
 
 
-def cases(claim: Relation, context: Context) -> list[Case]:
-    """Regimes that cover the context."""
-    if not has_totals(claim, *context.assumptions):
+def cases(claim: Relation, context: Context, method: str | None = None) -> list[Case]:
+    """Regimes that cover the context. One of SHARPER may bound the claim's totals; Undecided if it suits none."""
+    if not (method or has_totals(claim, *context.assumptions)):
         return [Case(StandIn((claim,), (claim,)), context, context)]
     closed = [assumption for assumption in context.assumptions if has_totals(assumption)]
     context, found = counting([claim], _plain(context)), []
-    for own, *assumed in product(*(_stand_ins(relation, context) for relation in (claim, *closed))):
+    stand_ins = _sharper(claim, context, METHODS[method]) if method else _stand_ins(claim, context)
+    for own, *assumed in product(stand_ins, *(_stand_ins(relation, context) for relation in closed)):
         when = tuple(dict.fromkeys(c for part in (own, *assumed) for c in part.when))
         steps = tuple(step for part in (*assumed, own) for step in part.steps)
         here = context.assuming(*when)
@@ -135,7 +145,7 @@ def cases(claim: Relation, context: Context) -> list[Case]:
 
 
 def unrolled(claim: Relation, context: Context, far: bool) -> Iterator[Case]:
-    """Small values of the limits, with the sums written out, up to a tail. These cases serve only to refute."""
+    """Small values of the limits, with the sums written out, and then sharper bounds. These cases serve to refute."""
     ends = limits(claim)
     for values in (
         product(UNROLLED_LIMITS[: None if far and len(ends) == 1 else 4], repeat=len(ends)) if len(ends) <= 2 else ()
@@ -147,6 +157,9 @@ def unrolled(claim: Relation, context: Context, far: bool) -> Iterator[Case]:
             here = here.assuming(*outer_conditions(claim))
             with suppress(Undecided, InputError):
                 yield from cases(claim.map(partial(substitute, changes=written)), here)
+    for method in SHARPER if far else ():
+        with suppress(Undecided):
+            yield from cases(claim, context, method)
 
 
 def _written_out(total: Sum | Integral, pinned: dict[Symbol, Integer]) -> Expr | None:
@@ -178,6 +191,20 @@ def _stand_ins(relation: Relation, context: Context) -> list[StandIn]:
     if (finite := bounded_side(relation)) is not None:
         return list(_by_convergence(finite, context))
     return _by_remainder(relation, context) or list((_by_order if relation.is_order else _by_bounds)(relation, context))
+
+
+def _sharper(relation: Relation, context: Context, method: Method) -> list[StandIn]:
+    relation = relation.mirrored() if relation.op[0] == ">" else relation
+    is_exact = not relation.is_order and bounded_side(relation) is None
+    if not (is_exact and any(_by_method(total, context, method) for total in outermost_totals(relation))):
+        raise Undecided("the method suits no sum or integral of the claim")
+    return list(_by_bounds(relation, context, method))
+
+
+def _by_method(total: Sum | Integral, context: Context, method: Method | None) -> tuple[Enclosure, ...]:
+    """None at all, unless the method gives a bound in some regime."""
+    found = enclosures(total, context, method) if method else ()
+    return found if any(part.steps for part in found) else ()
 
 
 def _closed(side: Expr, context: Context) -> tuple[Regime, ...]:
@@ -216,9 +243,9 @@ def _by_remainder(relation: Relation, context: Context) -> list[StandIn]:
     return found
 
 
-def _by_bounds(relation: Relation, context: Context) -> Iterator[StandIn]:
+def _by_bounds(relation: Relation, context: Context, method: Method | None = None) -> Iterator[StandIn]:
     totals = list(dict.fromkeys(outermost_totals(relation)))
-    for chosen in product(*(enclosures(total, context) for total in totals)):
+    for chosen in product(*(_by_method(total, context, method) or enclosures(total, context) for total in totals)):
         when = tuple(dict.fromkeys(c for enclosure in chosen for c in enclosure.when))
         steps = tuple(step for enclosure in chosen for step in enclosure.steps)
         known = {total: (e.lower, e.upper) for total, e in zip(totals, chosen, strict=True)}

@@ -37,8 +37,8 @@ def test_a_repair_is_proved_and_as_weak_as_the_one_on_record(line):
     ("claim", "repair"),
     [
         ("x^2*y <= x^3 + y^2", "x <= 4"),
-        ("a^3*b <= a^4 + b^2", "a^2 <= 4"),
-        ("t^2/(v + b*t) >= t^2/(2*v)", "b*t <= v"),
+        ("a^3*b <= a^4 + b^2", "a <= 2"),
+        ("t^2/(v + b*t) >= t^2/(2*v)", "v >= b*t"),
         ("1/(n + 1) >= 3/(4*n)", "n >= 3"),
     ],
 )

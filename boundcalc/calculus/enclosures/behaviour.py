@@ -74,15 +74,19 @@ def trend(f: Expr, span: Span) -> int:
         for way in (1, -1):
             if span.is_nonnegative(multiply(sympy.Integer(way), f.exp)):
                 return way * trend(f.base, span)
-    try:
-        slope = derivative(f, span.x)
-    except Undecided:
-        raise Irregular from None
+    slope = slope_of(f, span)
     for prove in (proves, _is_true):
         for way in (-1, 1):
             if prove(Relation(multiply(sympy.Integer(way), slope), ">=", S.Zero), span.inside):
                 return way
     raise Irregular
+
+
+def slope_of(f: Expr, span: Span) -> Expr:
+    try:
+        return derivative(f, span.x)
+    except Undecided:
+        raise Irregular from None
 
 
 def end_value(f: Expr, end: Expr, span: Span) -> Expr | None:

@@ -1,8 +1,9 @@
 """Sums and integrals with their constants: exact closed forms, or else bounds from both sides."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import lru_cache
 
 import sympy
 from sympy import Expr, Integral, Max, Min, S, Sum
@@ -26,38 +27,29 @@ from boundcalc.calculus.algebra import (
 )
 from boundcalc.calculus.enclosures.behaviour import end_value, is_defined, limit, trend, value_at
 from boundcalc.calculus.enclosures.classical import classical
+from boundcalc.calculus.enclosures.enclosure import Enclosure, added, scaled, stated
 from boundcalc.calculus.enclosures.primitives import antiderivative, partial_sum, powers_and_exponent
 from boundcalc.calculus.layout import tidy
 from boundcalc.calculus.regimes.splitting import Split, by_regime
 from boundcalc.calculus.totals.breaks import find_break, place
 from boundcalc.calculus.totals.orders import Totals
 from boundcalc.calculus.totals.span import Irregular, Span, is_open, span_of, with_whole_limits
-from boundcalc.derivation import Context, Op, Regime, Relation, Step
+from boundcalc.derivation import Context, Regime, Step
 
 _MAX_WRITTEN_OUT = 200
 _HEAD_END = sympy.Integer(8)
 
 
-@dataclass(frozen=True)
-class Enclosure:
-    """Where `when` holds, lower <= total <= upper. They are equal for a closed form, and None where unknown."""
-
-    lower: Expr | None = None
-    upper: Expr | None = None
-    steps: tuple[Step, ...] = ()
-    when: tuple[Relation, ...] = ()
-
-    @property
-    def is_exact(self) -> bool:
-        return self.lower is not None and self.lower == self.upper
+Method = Callable[[Expr, Span], Enclosure]  # raises Irregular if it does not apply
 
 
-def enclosures(total: Sum | Integral, context: Context) -> tuple[Enclosure, ...]:
-    """Enclosures whose conditions cover the context."""
+@lru_cache(maxsize=32)  # proof and refutation ask in turn
+def enclosures(total: Sum | Integral, context: Context, method: Method | None = None) -> tuple[Enclosure, ...]:
+    """Enclosures whose conditions cover the context, by the standard methods or by the one that is given."""
 
     def compute(regime: Context) -> Iterator[Regime]:
-        found = enclosure(collected(total), regime)
-        if found.lower is None and found.upper is None:
+        found = enclosure(collected(total), regime, method)
+        if found.is_unknown and not method:
             found = _divergent(collected(total), regime)
         yield Regime(value=found.upper, lower=found.lower, steps=found.steps)
 
@@ -67,6 +59,8 @@ def enclosures(total: Sum | Integral, context: Context) -> tuple[Enclosure, ...]
 
 def _divergent(total: Sum | Integral, context: Context) -> Enclosure:
     body, span, orientation = span_of(total, context)
+    if span.discrete and span.low not in INFINITE and span.high not in INFINITE:
+        return Enclosure()
     steps: list[Step] = []
     with suppress(Irregular):
         if orientation > 0 and not body.has(Sum, Integral) and Totals(steps).of(body, span) is S.Infinity:
@@ -74,51 +68,27 @@ def _divergent(total: Sum | Integral, context: Context) -> Enclosure:
     return Enclosure()
 
 
-def enclosure(total: Sum | Integral, context: Context) -> Enclosure:
+def enclosure(total: Sum | Integral, context: Context, method: Method | None = None) -> Enclosure:
     """In one regime; it may ask for a split."""
     body, span, orientation = span_of(total, context)
     if not orientation:
         return Enclosure(S.Zero, S.Zero)
-    found = enclose(body, span)
-    return found if orientation > 0 else _scaled(found, S.NegativeOne, span)
+    found = enclose(body, span, method)
+    return found if orientation > 0 else scaled(found, S.NegativeOne, span)
 
 
-def enclose(f: Expr, span: Span) -> Enclosure:
+def enclose(f: Expr, span: Span, method: Method | None = None) -> Enclosure:
+    """Saved certificates rest on the bounds of the standard methods. Better ones belong in `sharper.py`."""
     fixed, moving = span.separate(f)
     if moving.has(Sum, Integral):
-        return _nested(f, span)
+        return Enclosure() if method else _nested(f, span)
     if not is_defined(moving, span):
         return Enclosure()
-    methods = (_written_out, _classical, _closed, _even, _in_pieces, _by_integral, _termwise, _by_shape, _with_head)
-    for method in (*methods, _by_weight):
+    standard = (_written_out, _classical, _closed, _even, _in_pieces, _by_integral, _termwise, _by_shape, _with_head)
+    for attempt in (method,) if method else (*standard, _by_weight):
         with suppress(Irregular):
-            found = method(moving, span)
-            return _scaled(found, fixed, span)
+            return scaled(attempt(moving, span), fixed, span)
     return Enclosure()
-
-
-def _shown(f: Expr, span: Span, lower: Expr | None, upper: Expr | None, *says: str | Expr) -> Enclosure:
-    total = span.total(f)
-    if lower is not None and lower == upper:
-        return Enclosure(lower, lower, (Step(says, (Relation(total, "=", tidy(lower)),)),))
-    sides: tuple[tuple[Op, Expr | None], ...] = ((">=", lower), ("<=", upper))
-    shows = tuple(Relation(total, op, tidy(bound)) for op, bound in sides if bound is not None)
-    return Enclosure(lower, upper, (Step(says, shows),))
-
-
-def _scaled(found: Enclosure, factor: Expr, span: Span) -> Enclosure:
-    lower, upper = (None if bound is None else multiply(factor, bound) for bound in (found.lower, found.upper))
-    if found.is_exact or span.is_nonnegative(factor):
-        return replace(found, lower=lower, upper=upper)
-    return replace(found, lower=upper, upper=lower) if span.is_nonnegative(negate(factor)) else Enclosure()
-
-
-def _added(parts: list[Enclosure]) -> Enclosure:
-    lowers, uppers = [part.lower for part in parts], [part.upper for part in parts]
-    lower, upper = (None if None in bounds else add(*bounds) for bounds in (lowers, uppers))
-    if lower is None and upper is None:
-        raise Irregular
-    return Enclosure(lower, upper, tuple(step for part in parts for step in part.steps))
 
 
 # Closed forms
@@ -128,13 +98,13 @@ def _written_out(f: Expr, span: Span) -> Enclosure:
     if not (span.discrete and span.length.is_Integer and span.length <= _MAX_WRITTEN_OUT):
         raise Irregular
     value = add(*(span.at(f, add(span.low, sympy.Integer(i))) for i in range(span.length)))
-    return _shown(f, span, value, value, "Term by term,")
+    return stated(f, span, value, value, "Term by term,")
 
 
 def _classical(f: Expr, span: Span) -> Enclosure:
     if (found := classical(f, span)) is None:
         raise Irregular
-    return _shown(f, span, found[1], found[1], f"By {found[0]},")
+    return stated(f, span, found[1], found[1], f"By {found[0]},")
 
 
 def _closed(f: Expr, span: Span) -> Enclosure:
@@ -149,14 +119,14 @@ def _closed(f: Expr, span: Span) -> Enclosure:
         primitive = antiderivative(f, span)
         value = subtract(limit(primitive, span.high, span), limit(primitive, span.low, span))
         says = ("An antiderivative is ", tidy(primitive), ", so")
-    return _shown(f, span, value, value, *says)
+    return stated(f, span, value, value, *says)
 
 
 def _even(f: Expr, span: Span) -> Enclosure:
     if span.discrete or span.low != negate(span.high) or span.at(f, negate(span.x)) != f:
         raise Irregular
     half = replace(span, x=sympy.Symbol(span.x.name, positive=True), low=S.Zero)
-    return _scaled(_added([enclose(span.at(f, half.x), half)]), sympy.Integer(2), span)
+    return scaled(added([enclose(span.at(f, half.x), half)]), sympy.Integer(2), span)
 
 
 def _in_pieces(f: Expr, span: Span) -> Enclosure:
@@ -166,14 +136,14 @@ def _in_pieces(f: Expr, span: Span) -> Enclosure:
     if side := place(found.point, span):
         return enclose(found.before if side > 0 else found.after, span)
     pieces = ((found.before, span.between(span.low, found.point)), (found.after, span.between(found.point, span.high)))
-    total = _added([enclose(*piece) for piece in pieces])
+    total = added([enclose(*piece) for piece in pieces])
     return replace(total, steps=(Step(("Split the range at ", tidy(found.point), ".")), *total.steps))
 
 
 def _termwise(f: Expr, span: Span) -> Enclosure:
     if len(parts := terms(expand(f))) < 2:
         raise Irregular
-    return _added([enclose(part, span) for part in parts])
+    return added([enclose(part, span) for part in parts])
 
 
 def _nested(f: Expr, span: Span) -> Enclosure:
@@ -198,16 +168,16 @@ def _by_integral(f: Expr, span: Span) -> Enclosure:
     if not span.discrete or span.low in INFINITE:
         raise Irregular
     way = trend(f, span)
-    integral = _added([enclose(f, replace(span, discrete=False))])
+    integral = added([enclose(f, replace(span, discrete=False))])
     least, most = (end_value(f, end, span) for end in (span.low, span.high)[::way])
     if span.high is S.Infinity and least is None and way < 0 and span.is_nonnegative(f):
         least = S.Zero
-    found = _added([integral, Enclosure(least, most)])
+    found = added([integral, Enclosure(least, most)])
     series = classical(f, span.between(span.low, S.Infinity))
     if series and found.upper is not None and span.is_nonnegative(f):
         found = replace(found, upper=extremum(Min, found.upper, series[1]))
     says = f"The terms {'increase' if way > 0 else 'decrease'}, so compare the sum with the integral:"
-    shown = _shown(f, span, found.lower, found.upper, says)
+    shown = stated(f, span, found.lower, found.upper, says)
     shown = replace(shown, steps=(*integral.steps, *shown.steps))
     with suppress(Irregular):
         if not integral.is_exact and shown.upper is not None:
@@ -230,7 +200,7 @@ def _by_weight(f: Expr, span: Span) -> Enclosure:
     inner = enclose(rest, span)
     if most is None or inner.upper is None:
         raise Irregular
-    shown = _shown(f, span, None, multiply(most, inner.upper), "Take the logarithms at their largest:")
+    shown = stated(f, span, None, multiply(most, inner.upper), "Take the logarithms at their largest:")
     return replace(shown, steps=(*inner.steps, *shown.steps))
 
 
@@ -245,10 +215,10 @@ def _by_shape(f: Expr, span: Span) -> Enclosure:
         lower, upper = (None if end is None else multiply(span.length, end) for end in ends)
     if f.is_Pow and f.exp.is_Rational and 0 < f.exp < 1 and (inner := enclose(f.base, span).upper) is not None:
         upper = multiply(power(span.length, 1 - f.exp), power(inner, f.exp))
-        return _shown(f, span, lower, upper, "By monotonicity and Jensen's inequality,")
+        return stated(f, span, lower, upper, "By monotonicity and Jensen's inequality,")
     if lower is None and upper is None:
         raise Irregular
-    return _shown(f, span, lower, upper, "The integrand is monotone, so")
+    return stated(f, span, lower, upper, "The integrand is monotone, so")
 
 
 def _exponential_tail(f: Expr, span: Span) -> Enclosure:
@@ -270,14 +240,14 @@ def _exponential_tail(f: Expr, span: Span) -> Enclosure:
     if whole := classical(f, span.between(S.Zero, S.Infinity)):  # H(a + y) >= H(a) + H(y), and f <= g below a
         upper = extremum(Min, upper, multiply(whole[1], span.at(exp(h), span.low)))
         lower = extremum(Max, lower, subtract(whole[1], multiply(g, span.low)))
-    return _shown(f, span, lower, upper, "By the bounds on Mills' ratio,")
+    return stated(f, span, lower, upper, "By the bounds on Mills' ratio,")
 
 
 def _with_head(f: Expr, span: Span) -> Enclosure:
     """The first terms of a series one by one: the rest may be monotone although the whole is not."""
     if not (span.discrete and span.high is S.Infinity and span.low.is_Integer and span.low < _HEAD_END):
         raise Irregular
-    return _added([enclose(f, span.between(span.low, _HEAD_END - 1)), enclose(f, span.between(_HEAD_END, span.high))])
+    return added([enclose(f, span.between(span.low, _HEAD_END - 1)), enclose(f, span.between(_HEAD_END, span.high))])
 
 
 def _geometric_tail(f: Expr, span: Span) -> Enclosure:
@@ -292,7 +262,7 @@ def _geometric_tail(f: Expr, span: Span) -> Enclosure:
         ratio, "<", S.One
     ):
         raise Irregular  # for a series, its first terms give better bounds
-    return _shown(f, span, first, divide(first, subtract(S.One, ratio)), "By comparison with a geometric series,")
+    return stated(f, span, first, divide(first, subtract(S.One, ratio)), "By comparison with a geometric series,")
 
 
 def _binomial_tail(f: Expr, span: Span) -> Enclosure:
@@ -304,4 +274,4 @@ def _binomial_tail(f: Expr, span: Span) -> Enclosure:
     lower = span.at(f, span.high)
     if span.low == 0:
         lower = power(extremum(Max, divide(top, span.high), sympy.Integer(2)), span.high)
-    return _shown(f, span, lower, upper, "By its last term, and by the binomial theorem,")
+    return stated(f, span, lower, upper, "By its last term, and by the binomial theorem,")

@@ -91,7 +91,9 @@ def summands(term: Term, values: Values) -> list[Ball]:
         for atom, exponent, odd in factors:
             if (x := values.get(atom)) is None:
                 x = values[atom] = _FUNCTIONS[atom.kind](*[enclose(part, values) for part in atom.inner])
-            if exponent is not None:
+            if exponent is not None and atom.kind == "exp" and not x > 0:  # too wide a ball to raise to a power
+                x = (enclose(atom.inner[0], values) * exponent).exp()
+            elif exponent is not None:
                 x = x * magnitude_power(x, exponent - 1) if odd else magnitude_power(x, exponent)
             value = value * x
         found.append(value)
