@@ -20,7 +20,7 @@ from boundcalc.syntax.nodes import add, multiply
 
 MAX_TERMS = 200
 MAX_POWER = 4
-_OPAQUE_ARRAY = re.compile(rf"\\nabla.*|(?:\\mathbb E|\\sum).*{TRANSPOSE}.*|.*{TRANSPOSE}\}}*")
+_OPAQUE_ARRAY = re.compile(rf"(?:\\nabla|\\mathrm\{{diag).*|(?:\\mathbb E|\\sum).*{TRANSPOSE}.*|.*{TRANSPOSE}\}}*")
 
 
 class _Term(NamedTuple):

@@ -131,7 +131,7 @@ def split(math: Math, last_side: str) -> Iterator[Item]:
 def _inside(math: Math, start: int, end: int) -> Math:
     """A remark in brackets, such as `(x \\ge 1)`."""
     inner = Math(display=False, tex=math.tex)
-    inner.write_aside([Prose(" for ")], math.places[start])
+    inner.write_aside([Prose(" where ")], math.places[start])
     inner.asides |= {at - start + 1: items for at, items in math.asides.items() if start <= at < end}
     inner.text, inner.places = inner.text + math.text[start:end], inner.places + math.places[start:end]
     return inner

@@ -16,7 +16,6 @@ from boundcalc.syntax.declarations import Abbreviation
 from boundcalc.syntax.nodes import power
 from boundcalc.syntax.spelling import mentions
 
-DEFINING = (":=", "=:")
 _USUAL_FUNCTIONS = frozenset(("f", "g", "F", "E", "P", "phi", "psi", "ell", "Psi", "zeta"))
 _CALL = re.compile(r"(.+?)(?:\\left|\\bigl?)?\s*\((.*?)(?:\\right|\\bigr?)?\s*\)")
 

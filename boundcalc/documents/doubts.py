@@ -35,9 +35,7 @@ def before_search(link: Link, problem: Problem, unknown: frozenset[Symbol]) -> s
         NO_LIMIT: claim.op in ("<<", ">>") and not has_limit,
         "the limit may be in another variable": sign.op == r"\to" and _moving(problem) != {problem.n},
         "it may be a convention, or a contradiction that is meant": _has_no_arithmetic(claim),
-        "the words make it no exact equation": is_equation
-        and link.statement.is_loose
-        and not any(map(problem.is_described, claim.symbols)),
+        "the words around it may give it another sense": link.statement.is_loose and _is_bare(problem, unknown),
         "it may be an equation to solve": is_equation and _gives_number(link, problem),
         "it may be an update in an algorithm": is_equation and _is_update(link, problem),
         "i may be the imaginary unit": is_equation and "i" in names,
@@ -56,6 +54,11 @@ def after_search(link: Link, problem: Problem, found: Counterexample) -> str:
     if _holds_in_base_two(problem):
         return "it holds if logarithms are to base 2"
     return "no whole numbers were among them" * _needs_fractions(problem.claim, found)
+
+
+def _is_bare(problem: Problem, unknown: frozenset[Symbol]) -> bool:
+    """Whether it is an exact step, and no comment says that its symbols are numbers."""
+    return not problem.claim.is_order and bool(unknown) and unknown == problem.claim.symbols - {problem.n}
 
 
 def _moving(problem: Problem) -> frozenset[Symbol]:

@@ -5,11 +5,12 @@ from contextlib import suppress
 from dataclasses import replace
 
 from boundcalc import syntax
-from boundcalc.documents.definitions import DEFINING, reader
+from boundcalc.documents.definitions import reader
+from boundcalc.documents.items import DEFINING
 from boundcalc.documents.links import Link
 from boundcalc.documents.scope import Scope
 from boundcalc.documents.sentences import Statement
-from boundcalc.documents.words import Reach
+from boundcalc.documents.words import Force, Reach
 from boundcalc.errors import InputError, Undecided
 
 
@@ -18,16 +19,23 @@ def is_imposed(link: Link, scope: Scope) -> bool:
     statement = link.statement
     if link.follows_choice or statement.chain.doubt:
         return False
-    if statement.is_firm or (statement.supposed is not None and link.is_choice):
+    if statement.force == Force.ALWAYS or (statement.supposed is not None and link.is_choice):
         return True
-    if not link.is_condition or _is_settled(link, scope):
-        return False
-    if link.is_choice or not statement.is_reason:
-        return True
+    if not link.is_condition or statement.force == Force.IF_CONDITION:
+        return link.is_condition
+    return not _is_settled(link, scope) and (not statement.is_reason or _may_be_recalled(link, scope))
+
+
+def _may_be_recalled(link: Link, scope: Scope) -> bool:
+    """Whether a reason can be a standing condition: on plain symbols, and on one that no comment describes."""
     symbols = link.expanded.symbols
-    is_large_n = str(link.relation.left) == "n" and link.relation.op[0] == ">" and len(symbols) == 1
-    free = {symbol.name for symbol in symbols if symbol.name != "n" or is_large_n} - scope.described
-    return bool(free) and not any(map(syntax.is_opaque, symbols))
+    if any(map(syntax.is_opaque, symbols)):
+        return False
+    free = {symbol.name for symbol in symbols} - scope.described
+    if len(symbols) > 1:
+        return bool(free - {"n"})
+    rising = link.relation.mirrored() if link.relation.op[0] == ">" else link.relation
+    return bool(free) and (rising.right.is_Symbol or (rising.left.is_Symbol and free != {"n"}))
 
 
 def _is_settled(link: Link, scope: Scope) -> bool:
@@ -47,14 +55,12 @@ def taking(statement: Statement, reach: Reach, scope: Scope) -> Scope:
     """The scope with a hypothesis, a reason or a remark of the prose. Links that cannot be read are left out."""
     chain, before = statement.chain, scope
     for position, sign in enumerate(chain.signs):
-        is_defining = sign.op in DEFINING
-        text = " = ".join(chain.sides[position : position + 2]) if is_defining else chain.link(position)
         with suppress(InputError, Undecided):
-            for relation in syntax.parse_relations(text, reader(chain, scope)):
+            for relation in syntax.parse_relations(chain.equated(position), reader(chain, scope)):
                 link = Link.of(statement, position, relation, before)
                 if not relation.symbols or link.is_update:
                     continue
-                if is_defining or is_imposed(link, before):
+                if sign.op in DEFINING or is_imposed(link, before):
                     scope = scope.hinting(relation, reach)
                 elif statement.supposed is not None or (link.is_condition and not before.relates(link.expanded)):
                     scope = scope.hinting(relation, reach, is_asserted=True)

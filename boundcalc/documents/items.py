@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple, TypeAlias
 from boundcalc.derivation.document import Place
 
 ASIDE = "¶"  # stands in a formula for words, which are kept in `Math.asides`
+DEFINING = (":=", "=:")
 DISPLAY = "display"  # the name of the boundary around a display that holds comments
 FILE = "included file"  # and of that around a file that the body of a document includes
 ROW = r"\\"
@@ -75,6 +76,11 @@ class Chain:
 
     def link(self, position: int) -> str:
         return f"{self.sides[position]} {self.signs[position].text} {self.sides[position + 1]}"
+
+    def equated(self, position: int) -> str:
+        """The link, with a definition written as an equation."""
+        is_defining = self.signs[position].op in DEFINING
+        return " = ".join(self.sides[position : position + 2]) if is_defining else self.link(position)
 
 
 Item: TypeAlias = Prose | Comment | Boundary | Math | Chain

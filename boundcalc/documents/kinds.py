@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from enum import IntEnum
 from functools import lru_cache
-from itertools import count
 
 from sympy import Abs, Add, Expr, Mul, Symbol
 
@@ -25,52 +24,64 @@ class Kind(IntEnum):
     ARRAY = 2  # a vector, a matrix, or anything else that need not commute or compare
 
 
+MAX_LIST = 200  # characters
+
 Kinds = Mapping[str, Kind]  # by name; `x_` stands for x with any subscript
 Marks = Iterator[tuple[str, Kind]]
 
-# Words. In these patterns, #3 stands for the fourth formula of the sentence.
+# Words. In these patterns, #3 stands for the fourth formula of the sentence, and in_ARRAY for "in R^d".
 _NOUNS = {
-    Kind.ARRAY: r"(?:eigen|co)?vector|matri(?:x|ces)|tensor|operator|project(?:ion|or)|gradient|hessian|complex"
-    r"|orthogonal|orthonormal|perpendicular|symmetric|(?:semi-?)?definite|psd|invertible|idempotent|column|row",
-    Kind.SIGNED: r"real|signed|negative|(?:either|any|arbitrary) sign|random|(?<=random )variable|function|indicator"
-    r"|independent(?! of)|i\.?i\.?d\.?|gaussian|normal|rademacher|cent(?:e?red)|mean.zero|zero.mean|martingale"
-    r"|correlation|residual",
-    Kind.POSITIVE: r"scalar|number|integer|constant",
+    Kind.ARRAY: r"in_array|(?:eigen|co)?vector|matri(?:x|ces)|tensor|operator|linear map|project(?:ion|or)|gradient"
+    r"|hessian|complex|orthogonal|orthonormal|perpendicular|symmetric|(?:semi-?)?definite|psd|invertible|idempotent"
+    r"|column|row",
+    Kind.SIGNED: r"in_signed|real|signed|negative|non-?positive|necessarily|(?:either|any|arbitrary) sign|random"
+    r"|variable(?<=random variable)|function|indicator|independent|uncorrelated|i\.?i\.?d\.?|gaussian|normal|rademacher"
+    r"|cent(?:e?red)|mean.zero|zero.mean|martingale|correlation|residual",
+    Kind.POSITIVE: r"positive|scalar|number|integer|constant",
 }
 _NOUN = "|".join(f"(?:{nouns})s?" for nouns in _NOUNS.values())
 _LIST = r"#\d+(?:(?:\s*,)?\s*(?:and\s+|or\s+)?#\d+)*"
 _LINKING = r"of|in|on|for|with|by|to|at|from|than|that|which|whose|where|and|if|then|so|such|when|is|are|be|we|as"
 _MODIFIERS = rf"(?:(?!(?:{_LINKING})\b)[\w#.'’-]+,?\s*){{0,8}}"
-_PREDICATE = re.compile(
-    rf"({_LIST})\s*(?:(?:may|can|to)\s+)?(?:be|is|are|denotes?|has|have)\s+(?:of\s+)?({_MODIFIERS})"
-)
-_APPOSITION = re.compile(rf"((?:[\w-]+\s+)?(?:[\w-]+\s+)?(?<![\w])(?:{_NOUN}))\s+({_LIST})", re.IGNORECASE)
+_VERB = r"(?:(?:may|can|to) )?(?:be|is|are|denotes?|has|have|for the|(?:lie|take|live|belong)s?)(?: of)? |(?=in_)"
+_PREDICATE = re.compile(rf"({_LIST})\s*(?:{_VERB})({_MODIFIERS})")
+_APPOSITION = re.compile(rf"((?:[\w-]+ ){{0,2}}\b(?:{_NOUN}))(?:(?<=s),)? ({_LIST})(?!\d| ?-)", re.IGNORECASE)
+_BARE_LETTER = re.compile(r"(?<![\w'’.-])([b-zB-HJ-Z])(?![\w'’-]|\.\w)")  # a symbol outside a formula
+_SPACE = re.compile(r"\b(?:in|of) (?:an? |the )?(?:Hilbert|Banach|Euclidean|inner.product|vector) space")
 _MEASURE = re.compile(  # "the matrix dimension" is no matrix
-    r"(?<!real )\b(?:norm|dimension|size|length|rank|level|variance|radius|bound|width|step|scale|parameter|constant"
-    r"|proxy|index|complexity|error|probability|(?<!complex )number)s?\W*$"
+    r"(?<!real )(?<!negative )\b(?:norm|dimension|size|length|rank|level|variance|radius|bound|width|step"
+    r"|scale|parameter|constant|proxy|index|complexity|error|probability|condition number)s?\W*$"
 )
-_POSITIVE = re.compile(r"\b(?:positive|non-?negative)\b")
+_POSITIVE = re.compile(r"\b(?<!non-)(?<!necessarily )(?:positive|non-?negative)\b(?! or)")
 _INTRODUCES = re.compile(rf"\b(?:let|fix)\s+(?:\w+\s+){{0,3}}({_LIST})", re.IGNORECASE)
 
 # Notation, as `normalised` spells it.
 _LETTER = rf"(?:\\(?:varepsilon|{'|'.join(GREEK)})(?![a-z]) ?|[A-Za-z])"
-_NAME = rf"(?:\\(?:hat|bar|tilde)\{{{_LETTER}\}}|{_LETTER})(?:'|\^\*)?(?:_(?:\{{[^{{}}]*\}}|\\[a-z]+ ?|\w))?(?:\^\*)?"
+_NAME = rf"(?:\\(?:hat|bar|tilde)\{{{_LETTER}\}}|{_LETTER})(?:'|\^\*)?(?:_(?:\{{[^{{}}]*\}}|\\[a-z]+ ?|\w)(?:\^\*)?)?"
 _SUM = rf"{_NAME}(?:[-+,]{_NAME})*"
 TRANSPOSE = r"\^\{?(?:\\top|\\intercal|\\dagger|\\mathrm\{?T)"
 _AS_ARRAY = re.compile(
-    rf"\\\|({_SUM})\\\||\\langle ?({_SUM})\\rangle|({_NAME}){TRANSPOSE} ?({_NAME})?|({_NAME})\^T({_NAME})"
+    rf"\\\|({_SUM})\\\||\\langle ?({_SUM})\\rangle|({_NAME}){TRANSPOSE} ?({_NAME})?"
+    rf"|(?!e|\\gamma|\\rho)({_NAME})\^T({_NAME})|([A-Z])'(?=[A-Z])|\((I(?:_\w)?)[-+]|[-+](?:{_LETTER})?(I(?:_\w)?)\)"
     rf"|(?:\\mathrm\{{(?:[tT]r|trace|rank)\}}|\\det|\\lambda_\{{?\\m(?:in|ax)\}}?)[(\[]({_SUM})[)\]]"
-    rf"|^({_SUM})\\(?:succ|prec|perp)(?:eq)? ?({_SUM}$)?|\\[A-Za-z]+"
+    rf"|({_NAME})\\perp ?({_NAME})|\\[A-Za-z]+"
 )
 _AS_SIGNED = re.compile(
     rf"(?:\\mathbb E|\\mathrm\{{(?:[vV]ar|[cC]ov|sign|sgn)\}})[(\[]({_SUM})(?:\^\d)?[)\]]|\(({_NAME})\)_\+"
+    rf"|\\mathbb E ?({_NAME})(?![\w(\\])"
 )
 _BOLD = re.compile("[𝐀-𝐳𝑨-𝒛𝚨-𝛡𝜜-𝝕]")
 _SETS = {
-    Kind.ARRAY: re.compile(r".*\^(?!\{?[+*>])(?:\{.*\}|\\?\w+)(?:_.*)?|\\mathbb C"),
-    Kind.SIGNED: re.compile(r"\\mathbb [RZQ]|(?:\\mathbf |\\mathrm\{)?R\}?|.{1,2}(?:-|\\pm).*"),
+    Kind.ARRAY: re.compile(
+        r"(?:\\math|\\Delta|\\R|\\\{|[RS(\[{]).*\^(?!\{?[+*>])(?:\{.*\}|\\?\w+)(?:_.*)?|\\mathbb C|(?:L|\\ell)[_^].*"
+    ),
+    Kind.SIGNED: re.compile(
+        r"(?:\\mathbb [RZQ]|\\mathbf R|\\mathrm R|R|\\Re?)(?:\\setminus.*)?|(?:[(\[]|\\\{)(?:-|\\pm).*"
+    ),
 }
-_DISTRIBUTED = re.compile(r"(?:\\mathcal |\\mathrm\{)?(?:N\b|[Nn]ormal|Rad|Unif\w*\}?.{1,2}-|[sS]ubG|Lap|t_)")
+_DISTRIBUTION = re.compile(r"(?:\\math[a-z]+ ?)?(?:[A-Z]|\{\w+\}|\\[mn]u|\\pi)(?:_.{1,5})?(?:[(\[].*[)\]])?")
+_LISTED = re.compile(r"\([^()]*,.*\)(?:\^.*)?|\{\\[a-zB]?matrix.*|\\mathrm\{diag\}.*")
+_WRAPPED = re.compile(r"(?:\\left)?(?:\(|\\\{)(.*?)(?:\\right)?(?:\)|\\\})(?:_.*)?")
 
 
 def kind_of(name: str, kinds: Kinds) -> Kind:
@@ -85,7 +96,8 @@ def kind_of(name: str, kinds: Kinds) -> Kind:
 
 
 def leading_name(text: str) -> str:
-    """`x` for the opaque `x^{(k)}`."""
+    """`x` for the opaque `x^{(k)}` and `\\mathbb{E}[x]`."""
+    text = text.removeprefix(r"\mathbb E[")
     found = re.match(rf"\\(?:boldsymbol|vec)\W*{_LETTER}\}}?|{_NAME}", text)
     return next(iter(_names(found[0])), "") if found else ""
 
@@ -110,14 +122,7 @@ def after(sentence: list[Item], kinds: Kinds) -> Kinds:
     """What is known once the sentence is read. A mark lasts until the text introduces its symbol anew."""
     formulas = [item for item in sentence if isinstance(item, Chain) or (isinstance(item, Prose) and item.formula)]
     chains = [item for item in formulas if isinstance(item, Chain)]
-    subjects = [(_positive(f) or _names(f.sides[0])) if isinstance(f, Chain) else _names(f.formula) for f in formulas]
-    numbers = count()
-    text = " ".join(
-        f"#{next(numbers)}" if isinstance(item, Chain) or item.formula else item.text
-        for item in sentence
-        if isinstance(item, Chain | Prose)
-    )
-    text = " ".join(text.split())
+    text, subjects = _outline(sentence)
 
     def named(listed: str) -> list[str]:
         return [name for at in re.findall(r"\d+", listed) for name in subjects[int(at)]]
@@ -129,6 +134,7 @@ def after(sentence: list[Item], kinds: Kinds) -> Kinds:
     for listed, kind in _described(text):
         said += ((name, Kind.POSITIVE if name in positive and kind == Kind.SIGNED else kind) for name in named(listed))
     new = {**kinds, **{name: Kind.POSITIVE for name, _ in said}}
+    positive = {name for name, kind in said if kind == Kind.POSITIVE}
 
     def mark(marks: Iterable[tuple[str, Kind]]) -> None:
         for name, kind in marks:
@@ -141,8 +147,34 @@ def after(sentence: list[Item], kinds: Kinds) -> Kinds:
         bold = (name for letter in _BOLD.findall(written) for name in _names(letter))
         mark((name, Kind.ARRAY) for name in (*bold, *_used(_AS_ARRAY, written)))
         mark((name, Kind.SIGNED) for name in _used(_AS_SIGNED, written) if name not in new)
-        mark(_stated(item, new) if isinstance(item, Chain) else ())
+        mark(_stated(item, new, positive) if isinstance(item, Chain) else ())
     return new
+
+
+def _outline(sentence: list[Item]) -> tuple[str, list[tuple[str, ...]]]:
+    """The words, with a number for each formula, and the symbols that each formula is about."""
+    subjects: list[tuple[str, ...]] = []
+
+    def numbered(names: tuple[str, ...]) -> str:
+        subjects.append(names)
+        return f" #{len(subjects) - 1} "
+
+    text = ""
+    for item in sentence:
+        if isinstance(item, Chain):
+            text += numbered(_positive(item) or _names(item.sides[0]))
+        elif isinstance(item, Prose) and not item.formula:
+            text += _BARE_LETTER.sub(lambda letter: numbered((letter[0],)), item.text)
+        elif isinstance(item, Prose):
+            *start, last = text.rsplit(maxsplit=1) or [""]
+            kind = _of_set(_spelled(item.formula)) if last in ("in", "on", "to") else None
+            text = f"{''.join(start)} in_{kind.name} " if kind else text + numbered(_names(item.formula))
+    text = re.sub(r"\bby (#\d+) (?:the|an?) ", r"\1 is ", " ".join(text.split()))  # "denote by x the vector"
+    return _SPACE.sub("in_ARRAY", text).replace("independent of", "free of"), subjects
+
+
+def _of_set(spelled: str) -> Kind:
+    return next((kind for kind, sets in _SETS.items() if sets.fullmatch(spelled)), Kind.POSITIVE)
 
 
 def _described(text: str) -> Marks:
@@ -164,28 +196,42 @@ def _positive(chain: Chain) -> tuple[str, ...]:
     return _names(subject) if is_floor and chain.signs[0].op in ("<", "<=", ">", ">=", r"\in") else ()
 
 
-def _stated(chain: Chain, kinds: Kinds) -> Marks:
-    """What the relations of a chain show."""
+def _stated(chain: Chain, kinds: Kinds, positive: set[str]) -> Marks:
+    """What the relations of a chain show. The words have called some symbols `positive`."""
     for position, sign in enumerate(chain.signs):
         names, right = _names(chain.sides[position]), _spelled(chain.sides[position + 1])
-        if sign.op == r"\in":
-            yield from ((name, kind) for kind, sets in _SETS.items() if sets.fullmatch(right) for name in names)
-        elif sign.op == r"\sim" and _DISTRIBUTED.match(right):
+        if sign.op == r"\in" and (kind := _of_set(right)):
+            yield from ((name, kind) for name in names if kind == Kind.ARRAY or name not in positive)
+        elif sign.op in (r"\sim", r"\equiv") and _DISTRIBUTION.fullmatch(right):
             is_array = re.search(r"(?<![A-Za-z])I(?![a-z])|\\Sigma", right)
             yield from ((name, Kind.ARRAY if is_array else Kind.SIGNED) for name in names)
+        elif sign.op.startswith((r"\prec", r"\succ")):
+            yield from ((name, Kind.ARRAY) for name in (*names, *_names(chain.sides[position + 1])))
+        elif sign.op in ("=", ":=") and _LISTED.fullmatch(right):
+            yield from ((name, Kind.ARRAY) for name in names)
         with suppress(InputError, Undecided):
             relations = syntax.parse_relations(
-                chain.link(position), syntax.Declarations(in_document=True, tex=chain.tex)
+                chain.equated(position), syntax.Declarations(in_document=True, tex=chain.tex)
             )
             yield from ((name, Kind.SIGNED) for name in signed_symbols(r for r in relations if not r.is_order))
-            if sign.op == "=" and position == 0 and (kind := _of_value(relations[0].right, kinds)):
-                yield from ((name, kind) for name in names)
+            if position == 0 and relations and relations[0].op == "=":
+                yield from _equated(names, relations[0].right, kinds)
+
+
+def _equated(names: tuple[str, ...], value: Expr, kinds: Kinds) -> Marks:
+    """A symbol has the kind of its value. The value of an array is made of arrays."""
+    if any(kind_of(name, kinds) == Kind.ARRAY for name in names):
+        terms = Add.make_args(value)
+        capitals = (f for term in terms for f in Mul.make_args(term) if f.is_Symbol and f.name[0].isupper())
+        yield from ((part.name, Kind.ARRAY) for part in (*terms, *capitals) if part.is_Symbol)
+    elif kind := _of_value(value, kinds):
+        yield from ((name, kind) for name in names)
 
 
 def _of_value(value: Expr, kinds: Kinds) -> Kind:
     """The kind of `z` in `z = x - y`."""
     if isinstance(value, Symbol):
-        return Kind.POSITIVE if syntax.is_opaque(value) else kind_of(value.name, kinds)
+        return Kind(not value.is_nonnegative) if syntax.is_opaque(value) else kind_of(value.name, kinds)
     if isinstance(value, Add) and any(term.is_Number for term in value.args):  # 1 - p and 2m - 1 are meant as sizes
         return max((_of_value(symbol, kinds) for symbol in value.free_symbols), default=Kind.POSITIVE)
     if isinstance(value, Add | Mul):
@@ -207,9 +253,12 @@ def _spelled(formula: str) -> str:
 
 @lru_cache(maxsize=1024)
 def _names(text: str, separator: str = ",") -> tuple[str, ...]:
-    """The bare symbols of a list such as `x_1, \\dots, x_n`."""
+    """The bare symbols of a list such as `x_1, \\dots, x_n` or `(x, y)`."""
+    if len(text) > MAX_LIST:
+        return ()
     names = []
-    for part in re.split(rf"{separator}(?![^{{}}()]*[}})])", text):
+    inner = wrapped[1] if (wrapped := _WRAPPED.fullmatch(text)) else text
+    for part in re.split(rf"{separator}(?![^{{}}()]*[}})])", inner):
         with suppress(InputError):
             names.append(syntax.parse_name(part.strip()))
     return tuple(names)

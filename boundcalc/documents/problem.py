@@ -35,7 +35,7 @@ def domain(relation: Relation) -> Facts:
     The `k` of `x^k` may be whole, so a signed `x` stays signed.
     """
     powers = (power for side in (relation.left, relation.right) for power in side.atoms(Pow))
-    bases = {p.base for p in powers if p.exp.is_Symbol and not all(s.is_nonnegative for s in p.base.free_symbols)}
+    bases = {p.base for p in powers if p.exp.free_symbols and not all(s.is_nonnegative for s in p.base.free_symbols)}
     with suppress(Undecided):
         needed = (*conditions(relation.left, True), *conditions(relation.right, True))
         return tuple(condition for condition in needed if bases.isdisjoint((condition.left, condition.right)))
@@ -99,6 +99,7 @@ class Problem:
 
     @classmethod
     def of(cls, written: Relation, scope: Scope) -> Problem:
+        scope = scope.allowing_zero() if written.op in ("<", ">", "!=") else scope
         claim, none = written.map(scope.expand), frozenset[Symbol]()
         n = frozenset({scope.declarations.symbol("n")})
         stated = _expanded(scope.assumptions, scope)

@@ -12,10 +12,12 @@ from boundcalc.claims.refutation import GLANCE, refute
 from boundcalc.claims.tilde import with_logs
 from boundcalc.derivation import Context, Relation, listed
 from boundcalc.derivation.document import Verdict
-from boundcalc.documents import constants
+from boundcalc.documents import constants, textbook
 from boundcalc.documents.arrays import as_numbers
 from boundcalc.documents.problem import Facts, Problem, is_consistent, symbols_of
 from boundcalc.syntax import is_opaque, known_bounds, substitute
+
+Stage = tuple[Problem, Facts, Verdict]  # with the verdict that a proof gives
 
 
 def shown(claim: Relation, context: Context) -> bool:
@@ -26,7 +28,7 @@ def shown(claim: Relation, context: Context) -> bool:
 def prove(problem: Problem, *, opens_chain: bool, up_to_logs: bool, is_eventual: bool) -> Verdict | None:
     """A proof, or else the finding that the step rests on something that the text only asserts."""
     valued = {hint.left for hint in problem.hints if hint.op == "="} & constants.constants(problem.claim)  # C = 4
-    for written, stated, found in _stages(problem):
+    for written, stated, found in _with_textbook(_stages(problem)):
         stage, facts = _in_numbers(written, stated)
         claims = (
             with_logs(stage.claim, stage.context(stage.claim, facts))
@@ -72,8 +74,8 @@ def _grows_with(formula: Expr, symbol: Expr) -> bool:
     return formula == symbol or (is_monotone and any(_grows_with(part, symbol) for part in formula.args))
 
 
-def _stages(problem: Problem) -> Iterator[tuple[Problem, Facts, Verdict]]:
-    """With the comments alone, then the premises, then the prose. Each comes with the verdict that a proof gives."""
+def _stages(problem: Problem) -> Iterator[Stage]:
+    """With the comments alone, then the premises, then the prose."""
     yield problem, (), Verdict("proved")
     if problem.premises:
         yield problem, problem.premises, Verdict("proved", ("using the premises",))
@@ -85,6 +87,15 @@ def _stages(problem: Problem) -> Iterator[tuple[Problem, Facts, Verdict]]:
         if asserted := [hint for hint in hints if hint in problem.asserted]:
             why = ("it rests on ", *listed(asserted), ", which the text states but does not assume here")
             yield *_with_choices(problem, hints), Verdict("undecided", why, comment="given")
+
+
+def _with_textbook(stages: Iterator[Stage]) -> Iterator[Stage]:
+    """Each stage is tried as it is first, since facts that are not needed make a proof harder."""
+    for problem, facts, found in stages:
+        yield problem, facts, found
+        if known := textbook.facts_about(symbols_of((problem.claim, *problem.assumed, *facts))):
+            why = (*found.message, *[", and "] * bool(found.message), "by textbook facts on norms or means")
+            yield problem, (*facts, *known), replace(found, message=why) if found.status == "proved" else found
 
 
 def _in_numbers(problem: Problem, facts: Facts) -> tuple[Problem, Facts]:

@@ -66,6 +66,12 @@ class Scope:
         kept = [hint for hint in self.hints if (hint.relation.left, hint.relation.op) != replaced]
         return replace(self, hints=(new, *kept)[:REMEMBERED])
 
+    def allowing_zero(self) -> Scope:
+        """The scope for a strict step, in which a symbol with `x >= 0` in the prose is no longer positive."""
+        rising = (hint.relation.mirrored() if hint.relation.op == ">=" else hint.relation for hint in self.hints)
+        names = (fact.right.name for fact in rising if (fact.left, fact.op) == (0, "<=") and fact.right.is_Symbol)
+        return replace(self, kinds={**self.kinds, **{name: kind_of(name, self.kinds) or Kind.SIGNED for name in names}})
+
     def relates(self, relation: Relation) -> bool:
         """Whether a comment relates its symbols already. Then it is no new condition, but meant to follow."""
         return any(len(fact.map(self.expand).symbols & relation.symbols) > 1 for fact in self.assumptions)

@@ -9,7 +9,7 @@ from boundcalc.documents import kinds, words
 from boundcalc.documents.chains import mention
 from boundcalc.documents.items import DISPLAY, Boundary, Chain, Comment, Item, Prose
 from boundcalc.documents.kinds import Kinds
-from boundcalc.documents.words import Reach
+from boundcalc.documents.words import Force, Reach
 
 _ORDER_SIGN = re.compile(r"\\(?:lesssim|gtrsim|asymp)|[≲≳≍]|(?:\\mathcal\W*)?O\b")
 
@@ -18,13 +18,13 @@ _ORDER_SIGN = re.compile(r"\\(?:lesssim|gtrsim|asymp)|[≲≳≍]|(?:\\mathcal\W
 class Statement:
     chain: Chain
     supposed: Reach | None = None  # for a hypothesis, how long it lasts
-    is_firm: bool = False  # "suppose ...", which is a hypothesis whatever its shape, unlike "where ..."
+    force: Force = Force.IF_FREE
     is_wanted: bool = False  # "we need ...": wrong only if it can never hold
     chooses: bool = False  # "take ...": what follows the chosen value in its chain is a claim
     is_reason: bool = False  # "since ..."
     is_conclusion: bool = False  # "hence ..."
     is_eventual: bool = False  # "for n large enough"
-    is_loose: bool = False  # "to first order", "in expectation"
+    is_loose: bool = False  # "to first order", "in expectation", "by orthogonality"
     hides_constants: bool = False
     hides_logs: bool = False
     doubt: str = ""  # why it is never to be refuted
@@ -43,16 +43,29 @@ def sentences(items: Iterable[Item]) -> Iterator[list[Part] | Boundary]:
         if isinstance(unit, Boundary):
             yield unit
             continue
-        text = "".join(item.text for item in unit if isinstance(item, Prose))
-        is_notation = any(isinstance(item, Prose) and _ORDER_SIGN.match(item.formula) for item in unit)
-        hides_logs |= bool(words.IGNORES_LOGS.search(text) and (is_notation or words.THROUGHOUT.search(text)))
+        text = _words(unit)
+        hides_logs |= _lets_signs_hide_logs(unit)
         known = here = kinds.after(unit, known)
         following = next((u for u in units[position + 1 : position + 3] if u != Boundary("paragraph")), None)
         if isinstance(following, list) and _opens(following, words.LOOKS_BACK):
             here = kinds.after(following, known)
         yield from [Boundary("case")] * _opens(unit, words.ENDS_CASE)
-        yield _classified(unit, here, hides_logs)
+        nearby = " ".join(_words(u) for u in units[max(position - 2, 0) : position + 3] if isinstance(u, list))
+        is_loose = bool(words.LOOSELY.search(text) or words.OF_VECTORS.search(nearby))
+        parts = _classified(unit, hides_logs)
+        yield [replace(p, kinds=here, is_loose=is_loose) if isinstance(p, Statement) else p for p in parts]
         yield from [Boundary("case")] * bool(words.CONTRADICTS.search(text))
+
+
+def _lets_signs_hide_logs(sentence: list[Item]) -> bool:
+    """As in "we use \\lesssim to hide logarithms", unless that is said of a sign with a tilde."""
+    text, formulas = _words(sentence), [item.formula for item in sentence if isinstance(item, Prose)]
+    is_notation = any(map(_ORDER_SIGN.match, formulas)) or words.THROUGHOUT.search(text)
+    return bool(is_notation and words.IGNORES_LOGS.search(text)) and not re.search("tilde|Õ", "".join(formulas))
+
+
+def _words(sentence: list[Item]) -> str:
+    return "".join(item.text for item in sentence if isinstance(item, Prose))
 
 
 def _says_something(item: Item) -> bool:
@@ -100,7 +113,7 @@ def _goes_on(sentence: list[Item], item: Item) -> bool:
     return isinstance(item, Prose) and item.text.lstrip()[0].islower()
 
 
-def _classified(sentence: list[Item], known: Kinds, hides_logs: bool) -> list[Part]:
+def _classified(sentence: list[Item], hides_logs: bool) -> list[Part]:
     clauses = [""]  # the words before each chain, and after the last
     for item in sentence:
         if isinstance(item, Chain):
@@ -118,10 +131,8 @@ def _classified(sentence: list[Item], known: Kinds, hides_logs: bool) -> list[Pa
     in_manner = partial(
         replace,
         is_eventual=is_eventual,
-        is_loose=bool(words.LOOSELY.search(whole)),
         hides_constants=bool(words.IGNORES_CONSTANTS.search(whole)),
         hides_logs=hides_logs or bool(words.IGNORES_LOGS.search(whole)),
-        kinds=known,
     )
     parts: list[Part] = []
     previous: Statement | None = None
@@ -132,6 +143,8 @@ def _classified(sentence: list[Item], known: Kinds, hides_logs: bool) -> list[Pa
             if is_last and _is_main_clause(previous, clauses[count], clauses[count + 1]) and not has_claim:
                 previous = None if _opens(sentence, words.OPENS_CONDITION) else previous
             previous = _statement(item, clauses[count], clauses[count + 1], previous)
+            if not has_claim and words.RESTRICTS.search(clauses[count]) and _opens(sentence, words.OPENS_HYPOTHESIS):
+                previous = replace(previous, supposed=Reach.SECTION, force=Force.ALWAYS)
             has_claim |= previous.supposed is None
             doubt = previous.doubt or "its sentence says that something exists" * (is_existential and not is_eventual)
             doubt = doubt or "it is about another case" * _opens(sentence, words.OTHER_CASE)
@@ -158,15 +171,16 @@ def _statement(chain: Chain, before: str, after: str, previous: Statement | None
         if words.CONTINUES.fullmatch(before):
             return replace(previous, chain=chain, doubt=doubt or previous.doubt * (previous.supposed is not None))
         if not before.strip(" ,") and chain.display == previous.chain.display:  # "if A, B" may or may not claim B
-            return replace(
-                previous, chain=chain, is_wanted=previous.is_wanted or previous.supposed is not None, doubt=doubt
-            )
+            force = previous.force if previous.supposed and previous.supposed > Reach.PARAGRAPH else Force.IF_CONDITION
+            is_wanted = previous.is_wanted or previous.supposed is not None
+            return replace(previous, chain=chain, force=min(force, previous.force), is_wanted=is_wanted, doubt=doubt)
     supposed = None
+    is_limit = chain.signs[0].op == r"\to" and words.LIMIT.search(before + chain.sides[0])
     if words.SUPPOSES.search(before):
         supposed = Reach.DOCUMENT if words.THROUGHOUT.search(before) else Reach.SECTION
     elif words.CONDITIONS.search(before):
         supposed = Reach.SENTENCE if previous and previous.supposed is None else Reach.PARAGRAPH
-    elif words.IMPLIES.match(after) or (chain.signs[0].op == r"\to" and words.LIMIT.search(before + chain.sides[0])):
+    elif is_limit or (words.IMPLIES.match(after) and not words.JUSTIFIES.search(before)):
         supposed = Reach.SENTENCE
     if supposed and words.OPENS_CASE.search(before):
         supposed = Reach.CASE
@@ -174,10 +188,13 @@ def _statement(chain: Chain, before: str, after: str, previous: Statement | None
     if supposed is not None and stands_alone and words.SUBSTITUTES.search(before):
         return Statement(chain, supposed, is_wanted=True, doubt=doubt)
     if supposed is not None:
-        return Statement(chain, supposed, is_firm=True, chooses=chooses, doubt="it stands where a hypothesis would")
-    is_firm = bool(not stands_alone and words.QUALIFIES.search(before))
-    if is_firm or (words.FOR_ALL if stands_alone else words.ADDS).search(before):
-        return Statement(chain, Reach.SENTENCE, is_firm, is_wanted=True, chooses=chooses, doubt=doubt)
+        return Statement(chain, supposed, Force.ALWAYS, chooses=chooses, doubt="it stands where a hypothesis would")
+    if words.SOLVES.search(before):
+        return Statement(chain, Reach.SECTION, Force.ALWAYS, is_wanted=True, doubt=doubt)
+    qualifies = not stands_alone and words.QUALIFIES.search(before)
+    if qualifies or (words.FOR_ALL if stands_alone else words.ADDS).search(before):
+        force = Force.IF_CONDITION if qualifies else Force.IF_FREE
+        return Statement(chain, Reach.SENTENCE, force, is_wanted=True, chooses=chooses, doubt=doubt)
     return Statement(
         chain,
         is_wanted=bool(words.WANTS.search(before) or words.IS_WANTED.match(after)),

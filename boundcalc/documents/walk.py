@@ -9,10 +9,10 @@ from boundcalc import deadline, syntax
 from boundcalc.derivation import Relation
 from boundcalc.derivation.document import ChainSummary, DocumentStep, Place, Verdict
 from boundcalc.documents import comments, constants
-from boundcalc.documents.definitions import DEFINING, define, reader
+from boundcalc.documents.definitions import define, reader
 from boundcalc.documents.formats import Files
 from boundcalc.documents.hypotheses import is_imposed, taking, with_afterthoughts
-from boundcalc.documents.items import Boundary, Chain, Comment
+from boundcalc.documents.items import DEFINING, Boundary, Chain, Comment
 from boundcalc.documents.links import Link
 from boundcalc.documents.nesting import Nesting
 from boundcalc.documents.problem import Problem

@@ -22,6 +22,14 @@ class Reach(IntEnum):
     DOCUMENT = 4
 
 
+class Force(IntEnum):
+    """What it takes for a formula to be a hypothesis, given the words before it."""
+
+    IF_FREE = 0  # "since", "where": it is a condition on symbols that the document has left free
+    IF_CONDITION = 1  # "for": it has the shape of a condition
+    ALWAYS = 2  # "suppose"
+
+
 def _cue(pattern: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{pattern})", re.IGNORECASE)
 
@@ -54,6 +62,8 @@ CONDITIONS = _cue(
     rf"(?:if|provided|whenever|when|unless|(?<!at )once|(?:long|soon) as|such that|s\.t|subject to|satisfying"
     rf"|(?:^|(?<=the )|(?<=  ))(?:case|regime|range)|{_CASE}){_FILLER}"
 )
+SOLVES = _cue(rf"(?:solv(?:e|ing)|equat(?:e|ing)|balanc(?:e|ing)){_FILLER}")
+RESTRICTS = _cue(rf"(?:with|such that|satisfying){_FILLER}")
 QUALIFIES = _cue(rf"(?:for|at|on|under|over|choice){_FILLER}")
 ADDS = _cue(rf"(?:with|where|while|here){_FILLER}")  # a condition, or else a claim
 JUSTIFIES = _cue(rf"(?:since|because|as|by|using|use[sd]?|recall(?:ing)?|fact|bound|inequality|estimate){_FILLER}")
@@ -64,7 +74,7 @@ WANTS = _cue(
     rf"(?:(?:{_SUPPOSE}|chosen|enough|tune|find)\b[^,:;]*\bso that|needs?|needed|requir\w+|wants?"
     rf"|to (?:ensure|guarantee|make)"
     rf"|(?<!\bthis )(?<!\bthat )(?<!\bsame )(?:conditions?|constraints?|equation|event)"
-    rf"|whether|solv(?:e|es|ing)|solution (?:to|of)|equat(?:e|ing)|or"
+    rf"|whether|solves|solution (?:to|of)|or"
     rf"|equivalently,?|equivalent to|iff|suffices|sufficient|necessary|defined (?:by|through|via))"
     rf"(?:\s+(?:to|have|is|for))*{_FILLER}|(?:whenever|provided|unless|suppose|assume){_UNBROKEN}$"
     rf"|if\b(?!.*\b(?:is|at most|becomes|equals|costs?|pays?|incur)[\s:]*$){_UNBROKEN}$"
@@ -91,7 +101,8 @@ IS_DENIED = re.compile(
 OPENS_CONDITION = re.compile(
     r"\W*(?:(?:and|but|so|thus|hence|then|now)\W+)?(?:if|for|when|whenever|with)\b", re.IGNORECASE
 )
-LOOKS_BACK = re.compile(r"\W*(?:here|where|recall|note|indeed|this|these|both|above|in this)\b", re.IGNORECASE)
+OPENS_HYPOTHESIS = re.compile(r"\W*(?:now,? )?(?:let|fix|suppose|assume)\b", re.IGNORECASE)
+LOOKS_BACK = re.compile(r"\W*(?:here|where|recall|note|indeed|this|these|both|above|in this|the)\b", re.IGNORECASE)
 OTHER_CASE = re.compile(
     r"\W*(?:otherwise|if not|else|in the (?:other|opposite|remaining) (?:case|regime))", re.IGNORECASE
 )
@@ -106,7 +117,10 @@ _ENOUGH = r"(?:(?:large|small|big) enough|sufficiently (?:large|small))"
 EVENTUALLY = _cue(rf"{_ENOUGH}|eventually|for (?:all )?(?:large|small)\s+X\b")
 CONTRADICTS = _cue(r"(?<!for )(?<!by )(?<!for a )(?<!of )(?<!towards a )(?<!toward a )contradict|impossible|absurd")
 LOOSELY = _cue(r"(?:first|leading) order|approximately|roughly|in (?:expectation|distribution|law)|on average")
-_IGNORES = r"(?:up to|hid(?:es?|ing|den)|ignor\w+|suppress\w*|omit\w*)(?:\s+[\w-]+){0,3}?\s+"
+OF_VECTORS = _cue(r"vector|orthogonal|perpendicular|pythagor|hilbert|uncorrelated|cross.term|disjoint")
+_IGNORES = (
+    r"(?<!not )(?<!never )(?:up to|hid(?:es?|ing|den)|ignor\w+|suppress\w*|omit\w*)(?:\s+(?!not? )[\w-]+){0,3}?\s+"
+)
 IGNORES_CONSTANTS = _cue(rf"{_IGNORES}constant")
 IGNORES_LOGS = _cue(rf"{_IGNORES}(?:poly-?)?log")
 EXISTS = _cue(r"(?:for some|there (?:is|are|exists?)(?: an?| some)?)(?: \w+)?\s+X\b")
