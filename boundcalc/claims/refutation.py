@@ -17,7 +17,7 @@ from boundcalc.errors import Undecided
 from boundcalc.prover import exact
 from boundcalc.prover.witness import Witness, find
 
-# Rounds of search: before any proof, before that of a large claim, after a quick proof fails, and at the end.
+# Rounds of search: before any proof, before that of a hard repair, after a quick proof fails, and at the end.
 GLANCE, LOOK, SEARCH, LAST_RESORT = 0, 2, 24, 90
 LARGE_CLAIM = 60  # nodes
 

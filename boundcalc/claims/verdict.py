@@ -9,7 +9,7 @@ from boundcalc import deadline, prover, syntax
 from boundcalc.claims import argument, totals
 from boundcalc.claims.argument import Argument, argue
 from boundcalc.claims.faults import Fault, faults
-from boundcalc.claims.refutation import GLANCE, LAST_RESORT, LOOK, SEARCH, Refutation, is_large, refute
+from boundcalc.claims.refutation import GLANCE, LAST_RESORT, SEARCH, Refutation, refute
 from boundcalc.claims.repair import mends, parameter_ranges, weakest
 from boundcalc.claims.wording import evidence, located
 from boundcalc.derivation import Answer, Context, LazySteps, Relation, Sentence, Step, listed
@@ -43,7 +43,7 @@ def settle(claims: Sequence[Relation], context: Context, *, witness: bool = True
 
     # Proof and refutation take turns, each with more effort than before.
     doubted = [claim for claim in claims if not _is_routine(claim, context)]
-    answer = refutation(doubted, GLANCE) or refutation(filter(is_large, doubted), LOOK) or proof(thorough=False)
+    answer = refutation(doubted, GLANCE) or proof(thorough=False)
     if (
         answer := answer
         or refutation((c for c in unproved() if c not in doubted), GLANCE)
@@ -59,7 +59,7 @@ def settle(claims: Sequence[Relation], context: Context, *, witness: bool = True
 
 def _is_routine(claim: Relation, context: Context) -> bool:
     """Whether a proof is tried first. The order prover glances at counterexamples itself, once it meets trouble."""
-    return claim.is_order and not (is_large(claim) or totals.has_totals(claim, *context.assumptions))
+    return claim.is_order and not totals.has_totals(claim, *context.assumptions)
 
 
 def _require_consistent(context: Context) -> tuple[Sentence, ...]:
@@ -106,7 +106,7 @@ def _refuted(answer: Answer, claim: Relation, refutation: Refutation, repair: bo
 def _repaired(answer: Answer, claim: Relation, refutation: Refutation) -> Answer:
     """With a range of the parameters as its repair, unless that is a single value and there is another way."""
     context = totals.counting(answer.claims, answer.context)
-    ranges = parameter_ranges(claim, answer.claims, context)
+    ranges = parameter_ranges(claim, answer.claims, context, refutation.witness)
     wide = [when for when in ranges if all(condition.op != "=" for condition in when)]
     best = next(iter(wide), ()) or weakest(refutation, answer.claims, context) or next(iter(ranges), ())
     ranges = ranges or [best] * (bool(best) and all(map(answer.context.is_constant, best)))

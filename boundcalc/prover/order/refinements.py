@@ -11,6 +11,7 @@ from boundcalc.kernel.order.branch import Row
 from boundcalc.kernel.terms import ONE, UNIT, Atom, Monomial, Term
 from boundcalc.prover.order.guesses import Strategy
 from boundcalc.prover.order.linear import INFINITE
+from boundcalc.prover.order.maxima import broken_maxima
 from boundcalc.prover.order.model import Model
 from boundcalc.prover.order.tableau import Tableau, Task, compare, define, form, instance
 
@@ -52,18 +53,6 @@ def _follow_first(model: Model, refinements: Iterable[tuple[Refinement, int | No
             rounds[refinement] = rounds.get(refinement, 0) + 1
             return True
     return False
-
-
-def broken_maxima(model: Model) -> Iterator[Task]:
-    """A sum, maximum or minimum whose order is that of none of its parts."""
-    for term in model.tableau.sums:
-        if model.order(term) - max(map(model.order, model.live(term.summands))) > INFINITE:
-            yield instance, "largest", term
-    for atom in model.tableau.atoms:
-        if atom.kind in ("max", "min") and model.live([atom.term]):
-            parts = model.live(atom.inner)
-            if not any(model.alike(atom.term, part) for part in parts):
-                yield instance, "attained", atom
 
 
 def broken_sizes(model: Model) -> Iterator[Task]:

@@ -60,6 +60,7 @@ class Search:
         self._root.branch.add(goal.signs)
         self._root.add([*_relevant(goal.given, goal.denial), goal.denial])
         left, op, right = goal.denial
+        self._allowance = sum(len(side.items) for side in (left, right)) ** 2
         self._claimed = left - right if op in OF_RELATION else None
 
     def run(self) -> Refutation | None:
@@ -123,7 +124,8 @@ class Search:
             tableau.depth = tableau.depths[task]
             return self._apply(tableau, ("sign", _innermost(tableau.branch, atom)))
         model = Model(tableau, self._programs, self._claimed)
-        if self._programs.effort > DOUBTFUL_EFFORT and self._is_false(self._programs.effort > SUSPICIOUS_EFFORT):
+        excess = self._programs.effort - self._allowance
+        if excess > DOUBTFUL_EFFORT and self._is_false(excess > SUSPICIOUS_EFFORT):
             return None
         if not mend(model) and model.values_matter:
             is_simple = all(atom.kind in ("symbol", "log") for atom in tableau.atoms)  # so a witness comes cheap
