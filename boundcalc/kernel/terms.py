@@ -143,7 +143,7 @@ class Term:
 
     def __init__(self, items: tuple[tuple[Monomial, Scalar], ...]) -> None:
         self.items = items
-        self._hash = hash(items)
+        self._hash = 0  # found when it is needed, since a new rational is slow to hash
 
     @classmethod
     def of(cls, summands: Iterable[tuple[Monomial, Scalar]]) -> Term:
@@ -161,6 +161,8 @@ class Term:
         return cls(((UNIT, scalar),) if scalar else ())
 
     def __hash__(self) -> int:
+        if not self._hash:
+            self._hash = hash(self.items)
         return self._hash
 
     def __eq__(self, other: object) -> bool:

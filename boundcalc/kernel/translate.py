@@ -102,6 +102,8 @@ def _from_constant(g: Constant) -> Expr:
         return S.Pi
     if g.kind in ("log", "power") and scalars.evident_signs(g.args[0]) & ~NONNEGATIVE:
         first = _TO_SYMPY["abs"](first)
+    if g.kind == "log":  # it is in its simplest form, and SymPy would load much code to find that out
+        return sympy.log(first, evaluate=False)
     return _TO_SYMPY[g.kind](first, *rest)
 
 

@@ -63,19 +63,26 @@ class Scale:
 
     @staticmethod
     def exp(unbounded: Iterable[Term]) -> Scale:
-        weights = dict(unbounded)
-        powers = (*(weights.pop(log, ZERO) for log in ITERATED[1:]), ZERO)
-        return Scale(powers, tuple(weights.items()))
+        powers, others = [ZERO] * LEVELS, []
+        for scale, weight in unbounded:
+            if not scale.exponent and scale.powers in _LOGS:
+                powers[_LOGS.index(scale.powers)] = weight
+            else:
+                others.append((scale, weight))
+        return Scale(tuple(powers), tuple(others))
 
 
 def collect(terms: Iterable[Term]) -> tuple[Term, ...]:
     """The terms with like ones added up, the largest first."""
-    merged: dict[object, Term] = {}
-    for term in terms:
-        key = term[0] if term[0].exponent else term[0].powers
-        merged[key] = (term[0], merged[key][1] + term[1]) if key in merged else term
-    return tuple(sorted(filter(itemgetter(1), merged.values()), key=itemgetter(0), reverse=True))
+    merged: list[Term] = []
+    for term in sorted(terms, key=itemgetter(0), reverse=True):
+        if merged and (last := merged[-1][0]).powers == term[0].powers and last.exponent == term[0].exponent:
+            merged[-1] = (last, merged[-1][1] + term[1])
+        else:
+            merged.append(term)
+    return tuple(filter(itemgetter(1), merged))
 
 
 UNIT = Scale((ZERO,) * LEVELS)
 ITERATED = tuple(Scale(tuple(ONE if at == level else ZERO for at in range(LEVELS))) for level in range(LEVELS))
+_LOGS = [log.powers for log in ITERATED[1:]]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
+from itertools import takewhile
 from typing import NamedTuple
 
 from gmpy2 import mpq
@@ -177,8 +178,11 @@ def _parts(x: Series) -> tuple[tuple[Term, ...], Scalar, Series]:
     """The unbounded terms, the constant and the rest, for x known to within o(1)."""
     if x.error and not x.error < UNIT:
         raise Unknown
-    small = Series(tuple(term for term in x.terms if term[0] < UNIT), x.error)
-    return tuple(term for term in x.terms if term[0] > UNIT), dict(x.terms).get(UNIT, scalars.ZERO), small
+    large = tuple(takewhile(lambda term: UNIT < term[0], x.terms))
+    rest = x.terms[len(large) :]
+    if rest and rest[0][0] == UNIT:
+        return large, rest[0][1], Series(rest[1:], x.error)
+    return large, scalars.ZERO, Series(rest, x.error)
 
 
 def exp(x: Series, care: Care) -> Series:

@@ -24,7 +24,7 @@ from boundcalc.prover.sampling import Point
 
 ROUTINE_EFFORT = 500_000  # in rows of linear programs, for the lemmas that a model breaks
 QUICK_EFFORTS, FULL_EFFORTS = (1500,), (70_000, 20_000, 20_000, 20_000)  # for each strategy, from its first guess on
-DOUBTFUL_EFFORT, SUSPICIOUS_EFFORT = 100, 2000  # past these a counterexample is worth a glance, and a look
+DOUBTFUL_EFFORT, SUSPICIOUS_EFFORT = 300, 2000  # past these a counterexample is worth a glance, and a look
 
 Doubt = Callable[[bool], bool]  # whether a glance, or with True a closer look, finds a counterexample
 
