@@ -43,10 +43,10 @@ class Argument:
     parts: tuple[Argument, ...] = ()
 
 
-def _closing(relation: Relation, context: Context) -> Iterator[Duty]:
+def _closing(relation: Relation, context: Context, method: str | None = None) -> Iterator[Duty]:
     for needed, inside in totals.inner_conditions(relation, context):
         yield Duty(needed, inside, is_routine=True)
-    for case in totals.cases(relation, context):
+    for case in totals.cases(relation, context, method):
         yield from (Duty(needed, case.to_prove, when=case.claim.when) for needed in totals.outer_conditions(relation))
         for stronger in case.claim.stronger or (totals.FALSE,):
             yield Duty(stronger, case.to_prove, case.claim.steps, case.claim.when)
@@ -69,6 +69,7 @@ def _with_constant(constant: Integer, relation: Relation, context: Context) -> I
 
 REDUCTIONS: dict[str, Callable[[Relation, Context], Iterator[Duty]]] = {
     "closed forms": _closing,
+    **{method: partial(_closing, method=method) for method in totals.SHARPER},
     "term by term": _term_by_term,
     "constant 1": partial(_with_constant, S.One),
     "large constant": partial(_with_constant, LARGE),
@@ -83,6 +84,7 @@ def argue(relation: Relation, context: Context, *, thorough: bool = True) -> Arg
         return (
             _reduce("term by term", relation, context, False)
             or _reduce("closed forms", relation, context, thorough)
+            or next(filter(None, (_reduce(method, relation, context, False) for method in totals.SHARPER)), None)
             or next(filter(None, reduced), None)
         )
     if relation.is_order:
@@ -151,4 +153,4 @@ def steps(argument: Argument, relation: Relation, context: Context) -> Iterator[
 
 
 def closes_totals(argument: Argument) -> bool:
-    return argument.by == "closed forms" or any(map(closes_totals, argument.parts))
+    return argument.by in ("closed forms", *totals.SHARPER) or any(map(closes_totals, argument.parts))
