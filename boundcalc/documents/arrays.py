@@ -9,14 +9,15 @@ from collections.abc import Sequence
 from functools import reduce
 from typing import NamedTuple
 
-from sympy import Abs, Add, Expr, Integral, Mul, Pow, S, Symbol
+from sympy import Abs, Add, Expr, Integral, Mul, Pow, S, Sum, Symbol
 
 from boundcalc.derivation import Relation
-from boundcalc.documents.kinds import TRANSPOSE, Kind, leading_name
+from boundcalc.documents.kinds import Kind
+from boundcalc.documents.notation import TRANSPOSE, leading_name
 from boundcalc.documents.scope import Scope
 from boundcalc.errors import Undecided
 from boundcalc.syntax import is_opaque, plain
-from boundcalc.syntax.nodes import add, multiply
+from boundcalc.syntax.nodes import add, multiply, node
 
 MAX_TERMS = 200
 MAX_POWER = 4
@@ -41,33 +42,56 @@ def arrays_in(relations: Sequence[Relation], scope: Scope) -> frozenset[Symbol]:
         if not is_opaque(symbol):
             is_function = scope.kind(symbol.name) or symbol.name in scope.declarations.functions
             return scope.kind(symbol.name) == Kind.ARRAY or bool(is_function and symbol in integrated)
-        is_array = _OPAQUE_ARRAY.fullmatch(symbol.name) or scope.kind(leading_name(symbol.name)) == Kind.ARRAY
+        name = leading_name(symbol.name)
+        is_value = "(" in symbol.name.replace("^{(", "") and re.fullmatch(r"[a-z]\w*(?<!bf)", name)  # f(x)
+        is_array = _OPAQUE_ARRAY.fullmatch(symbol.name) or (scope.kind(name) == Kind.ARRAY and not is_value)
         return bool(is_array) and not symbol.is_nonnegative
 
     marked = frozenset(filter(is_marked, symbols))
-    return marked and marked | {s for s in symbols if s.name[0].isupper() and s.name not in scope.described}
+    groups = (
+        group
+        for r in relations
+        for group in ([r.symbols] if r.op == "=" else [r.left.free_symbols, r.right.free_symbols])
+    )
+    beside = {symbol for group in groups if not marked.isdisjoint(group) for symbol in group}
+    return marked | {symbol for symbol in beside if symbol.name[0].isupper() and symbol.name not in scope.described}
 
 
 def as_numbers(relation: Relation, arrays: frozenset[Symbol]) -> Relation:
-    def unknown(term: _Term) -> Expr:
-        name = " ".join(f"({plain(factor)})" if factor.args else factor.name for factor in term.factors)
-        return multiply(term.coefficient, Symbol(f"{{{name}}}", real=True)) if name else term.coefficient
+    return relation.map(lambda side: add(*map(_unknown, _terms(side, arrays))))
 
-    return relation.map(lambda side: add(*map(unknown, _terms(side, arrays))))
+
+def _unknown(term: _Term) -> Expr:
+    name = " ".join(f"({plain(factor)})" if factor.args else factor.name for factor in term.factors)
+    return multiply(term.coefficient, Symbol(f"{{{name}}}", real=True)) if name else term.coefficient
 
 
 def _terms(formula: Expr, arrays: frozenset[Symbol]) -> list[_Term]:
     if arrays.isdisjoint(formula.free_symbols):
         return [_Term(formula)]
+    if not formula.args or isinstance(formula, Sum | Integral):
+        return [_Term(S.One, (formula,))]
+    parts = [_terms(part, arrays) for part in formula.args]
+    if not any(term.factors for part in parts for term in part):
+        return [_Term(node(formula.func, *(add(*map(_unknown, part)) for part in parts)))]
     if isinstance(formula, Add):
-        return [term for part in formula.args for term in _terms(part, arrays)]
+        return [term for part in parts for term in part]
     if isinstance(formula, Mul):
-        return reduce(_product, (_terms(part, arrays) for part in formula.args))
+        return [_Term(_unknown(term)) if _is_form(term) else term for term in reduce(_product, parts)]
     if isinstance(formula, Pow) and formula.exp.is_Integer and 1 <= formula.exp <= MAX_POWER:
-        return reduce(_product, [_terms(formula.base, arrays)] * int(formula.exp))
+        return reduce(_product, parts[:1] * int(formula.exp))
     if isinstance(formula, Abs):
         return [_Term(Symbol(f"|{plain(formula.args[0])}|", nonnegative=True))]
     return [_Term(S.One, (formula,))]
+
+
+def _is_form(term: _Term) -> bool:
+    """Whether it is a number such as `x^\\top A y`, with a small letter at each end."""
+    if len(term.factors) < 2 or term.factors[0].args or term.factors[-1].args:
+        return False
+    first, last = term.factors[0].name, term.factors[-1].name
+    is_row = re.search(rf"{TRANSPOSE}\}}*$", first) and leading_name(first)[:1].islower()
+    return bool(is_row) and last[0].islower() and not is_opaque(term.factors[-1])
 
 
 def _product(left: list[_Term], right: list[_Term]) -> list[_Term]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from boundcalc import syntax
 from boundcalc.derivation import Context, Relation
 from boundcalc.documents.items import Comment
-from boundcalc.documents.kinds import signed_symbols
+from boundcalc.documents.notation import signed_symbols
 from boundcalc.documents.problem import connected, is_consistent, symbols_of
 from boundcalc.documents.scope import Scope
 from boundcalc.errors import InputError, Undecided

@@ -30,7 +30,7 @@ def before_search(link: Link, problem: Problem, unknown: frozenset[Symbol]) -> s
     is_equation = claim.op == "="
     reasons = {
         link.doubt: link.doubt,
-        "it may be about vectors or matrices": problem.arrays(problem.premises),
+        "it may be about vectors or matrices": problem.arrays(),
         "a tilde does not say which logarithms it hides": link.up_to_logs,
         NO_LIMIT: claim.op in ("<<", ">>") and not has_limit,
         "the limit may be in another variable": sign.op == r"\to" and _moving(problem) != {problem.n},

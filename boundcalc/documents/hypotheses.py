@@ -17,7 +17,7 @@ from boundcalc.errors import InputError, Undecided
 def is_imposed(link: Link, scope: Scope) -> bool:
     """Whether the link is a hypothesis: the words say so, or it is a condition on symbols that are still free."""
     statement = link.statement
-    if link.follows_choice or statement.chain.doubt:
+    if link.follows_choice or statement.chain.doubt or statement.force == Force.NEVER:
         return False
     if statement.force == Force.ALWAYS or (statement.supposed is not None and link.is_choice):
         return True

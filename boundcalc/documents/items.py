@@ -11,6 +11,7 @@ ASIDE = "¶"  # stands in a formula for words, which are kept in `Math.asides`
 DEFINING = (":=", "=:")
 DISPLAY = "display"  # the name of the boundary around a display that holds comments
 FILE = "included file"  # and of that around a file that the body of a document includes
+GENERAL = "general"  # and of the end of a case after which the text leaves its last hypothesis behind
 ROW = r"\\"
 GAP = r"\gap "  # a wide space, which may end a statement
 

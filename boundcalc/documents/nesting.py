@@ -4,11 +4,12 @@ import re
 from dataclasses import replace
 
 from boundcalc.derivation import Relation
-from boundcalc.documents.items import DISPLAY, FILE, Boundary
+from boundcalc.documents.items import DISPLAY, FILE, GENERAL, Boundary
 from boundcalc.documents.scope import REMEMBERED, Hint, Scope
 from boundcalc.documents.words import Reach
 
 _PROOF = re.compile(r"proof.*|pf|solution", re.IGNORECASE)
+_ASSUMPTION = re.compile(r"(assum|asmp|condition|hypothes).*", re.IGNORECASE)
 
 
 class Nesting:
@@ -22,7 +23,8 @@ class Nesting:
                 hints = tuple(h._replace(is_asserted=True) if h.reach == Reach.CASE else h for h in scope.hints)
                 return replace(scope, hints=hints).ending(Reach.PARAGRAPH)
             case "case":
-                return scope.ending(Reach.CASE)
+                left = [hint._replace(is_asserted=True) for hint in scope.hints[: boundary.name == GENERAL]]
+                return replace(scope, hints=(*left, *scope.hints[len(left) :])).ending(Reach.CASE)
             case "section":
                 self._theorem = ()
                 return scope.ending(Reach.SECTION)
@@ -47,6 +49,8 @@ class Nesting:
             *_added(scope, outer),
             *(hint.relation for hint in scope.hints if hint not in outer.hints and not hint.is_asserted),
         ]
+        if _ASSUMPTION.fullmatch(boundary.name):
+            return replace(outer, hints=scope.ending(Reach.CASE).hints)
         self._theorem = () if _PROOF.fullmatch(boundary.name) else tuple(Hint(fact, Reach.SECTION) for fact in stated)
         return outer
 

@@ -111,7 +111,7 @@ class Problem:
         hints = tuple(hint for hint in prose if hint in near)
         defined = [*_expanded(scope.definitions_in(written), scope), *premises]
         implied = [fact for relation in defined for fact in domain(relation) if fact.symbols <= claim.symbols]
-        premises = _without_loose_ends(premises, known | symbols_of(hints))
+        premises = _without_loose_ends(premises, known | symbols_of((*hints, *stated)))
         assumed = connected(stated, known | symbols_of((*premises, *hints)), len(stated), none)
         imposed = _expanded((hint.relation for hint in scope.hints if not hint.is_asserted), scope) if hints else []
         asserted = tuple(hint for hint in hints if hint not in imposed)

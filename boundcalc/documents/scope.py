@@ -130,6 +130,8 @@ class Scope:
         kind = kind_of(name, self.kinds)
         if not kind or name in self.declarations.real | self.declarations.integer:
             return Kind.POSITIVE
+        if kind == Kind.ARRAY and name in self.fixed:
+            return Kind.POSITIVE
         rising = (fact.mirrored() if fact.op[0] == ">" else fact for fact in self.assumptions)
         floors = (
             fact.left for fact in rising if fact.right.is_Symbol and fact.right.name == name and fact.op[0] == "<"

@@ -5,12 +5,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from boundcalc.documents import kinds, words
+from boundcalc.documents import words
 from boundcalc.documents.chains import mention
-from boundcalc.documents.items import DISPLAY, Boundary, Chain, Comment, Item, Prose
+from boundcalc.documents.descriptions import kinds_after
+from boundcalc.documents.items import DISPLAY, GENERAL, Boundary, Chain, Comment, Item, Prose
 from boundcalc.documents.kinds import Kinds
 from boundcalc.documents.words import Force, Reach
 
+_ROUNDING = re.compile("floor|ceil|[⌊⌈]")
 _ORDER_SIGN = re.compile(r"\\(?:lesssim|gtrsim|asymp)|[≲≳≍]|(?:\\mathcal\W*)?O\b")
 
 
@@ -45,11 +47,11 @@ def sentences(items: Iterable[Item]) -> Iterator[list[Part] | Boundary]:
             continue
         text = _words(unit)
         hides_logs |= _lets_signs_hide_logs(unit)
-        known = here = kinds.after(unit, known)
+        known = here = kinds_after(unit, known)
         following = next((u for u in units[position + 1 : position + 3] if u != Boundary("paragraph")), None)
         if isinstance(following, list) and _opens(following, words.LOOKS_BACK):
-            here = kinds.after(following, known)
-        yield from [Boundary("case")] * _opens(unit, words.ENDS_CASE)
+            here = kinds_after(following, known)
+        yield from [Boundary("case", GENERAL * _opens(unit, words.IN_GENERAL))] * _opens(unit, words.ENDS_CASE)
         nearby = " ".join(_words(u) for u in units[max(position - 2, 0) : position + 3] if isinstance(u, list))
         is_loose = bool(words.LOOSELY.search(text) or words.OF_VECTORS.search(nearby))
         parts = _classified(unit, hides_logs)
@@ -148,6 +150,8 @@ def _classified(sentence: list[Item], hides_logs: bool) -> list[Part]:
             has_claim |= previous.supposed is None
             doubt = previous.doubt or "its sentence says that something exists" * (is_existential and not is_eventual)
             doubt = doubt or "it is about another case" * _opens(sentence, words.OTHER_CASE)
+            is_whole = _ROUNDING.search("".join(item.sides)) and words.DIVISIBLE.search(whole)
+            doubt = doubt or "the words may make the rounding exact" * bool(is_whole)
             is_met = has_choice and bool(words.PURPOSE.search(clauses[count]))
             previous = replace(previous, is_wanted=previous.is_wanted and not is_met)
             parts.append(in_manner(previous, doubt=doubt))
@@ -184,11 +188,15 @@ def _statement(chain: Chain, before: str, after: str, previous: Statement | None
         supposed = Reach.SENTENCE
     if supposed and words.OPENS_CASE.search(before):
         supposed = Reach.CASE
+    elif supposed and words.EXAMPLE.search(before):
+        supposed = Reach.PARAGRAPH
     chooses = bool(words.CHOOSES.search(before)) and not doubt
     if supposed is not None and stands_alone and words.SUBSTITUTES.search(before):
         return Statement(chain, supposed, is_wanted=True, doubt=doubt)
     if supposed is not None:
-        return Statement(chain, supposed, Force.ALWAYS, chooses=chooses, doubt="it stands where a hypothesis would")
+        is_withheld = words.WITHHOLDS.search(before) or words.IS_DISMISSED.match(after) or words.IS_DENIED.match(after)
+        force = Force.NEVER if is_withheld else Force.ALWAYS
+        return Statement(chain, supposed, force, chooses=chooses, doubt="it stands where a hypothesis would")
     if words.SOLVES.search(before):
         return Statement(chain, Reach.SECTION, Force.ALWAYS, is_wanted=True, doubt=doubt)
     qualifies = not stands_alone and words.QUALIFIES.search(before)

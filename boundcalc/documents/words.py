@@ -25,9 +25,10 @@ class Reach(IntEnum):
 class Force(IntEnum):
     """What it takes for a formula to be a hypothesis, given the words before it."""
 
-    IF_FREE = 0  # "since", "where": it is a condition on symbols that the document has left free
-    IF_CONDITION = 1  # "for": it has the shape of a condition
-    ALWAYS = 2  # "suppose"
+    NEVER = 0  # "unless", "we do not assume"
+    IF_FREE = 1  # "since", "where": it is a condition on symbols that the document has left free
+    IF_CONDITION = 2  # "for": it has the shape of a condition
+    ALWAYS = 3  # "suppose"
 
 
 def _cue(pattern: str) -> re.Pattern[str]:
@@ -41,7 +42,8 @@ _FILLER = (
 _NOT_A_NOUN = r"(?<!\bthis )(?<!\bthat )(?<!\bthe )(?<!\bour )"
 _SUPPOSE = (
     r"let|letting|suppos(?:e|ing)|assum(?:e|ing)|assumption that|fix|take|taking|put|putting|pick|picking|choose"
-    rf"|choosing|define|defining|denote|consider|select|plug(?:ging)?(?: in)?|{_NOT_A_NOUN}set(?:ting)?"
+    rf"|choosing|define|defining|denote"
+    rf"|loss of generality,?|w\.?l\.?o\.?g\.?,?|consider|select|plug(?:ging)?(?: in)?|{_NOT_A_NOUN}set(?:ting)?"
 )
 _RESULT = r"then|so|thus|hence|gives?|yields?|get|obtain|find|shows?|see|implies|note|observe|since|because|us(?:e|ing)"
 _CASE = r"case\s+\(?(?:\d|[ivab]+\b)"
@@ -57,6 +59,8 @@ CHOOSES = _cue(rf"(?!suppos|assum)(?:{_SUPPOSE}|with|where){_FILLER}")
 OPENS_CASE = _cue(
     rf"{_CASE}|first,? (?:suppose|assume|consider)|(?:suppose|assume|consider) first|contra(?:diction|ry)"
 )
+WITHHOLDS = _cue(rf"(?:unless|even if|(?:not|n't|never|without)(?: need to)? (?:assum|suppos)\w+){_FILLER}")
+EXAMPLE = _cue(r"for (?:example|instance)|e\.g\.|special case")
 SUBSTITUTES = _cue(rf"plug(?:ging)?(?: in)?{_FILLER}")  # what follows may be the value, or the result
 CONDITIONS = _cue(
     rf"(?:if|provided|whenever|when|unless|(?<!at )once|(?:long|soon) as|such that|s\.t|subject to|satisfying"
@@ -91,6 +95,7 @@ CONTINUES = re.compile(r"[\s,]*\b(?:and|but)\b[\s,]*(?:that\s*)?", re.IGNORECASE
 # Each of these stands right after a formula.
 IMPLIES = re.compile(r"\s*(?:implies|is equivalent|iff|if and only)", re.IGNORECASE)
 ENDS_CLAUSE = re.compile(r"[\s,;]*(?:$|(?:and\s+)?(?:so|hence|thus|therefore|which|because|since|by|where)\b)")
+IS_DISMISSED = re.compile(r"\W*(?:or\s*$|(?:then )?(?:we are done|there is nothing to|the \w+ is (?:trivial|vacuous)))")
 IS_WANTED = re.compile(r"\W*(?:(?:which|this)\s+)?(?:or\b|holds? (?:only|if|when|as)|only (?:if|when|for)|requires)")
 IS_DENIED = re.compile(
     r"\W*(?:(?:which|this|that)\s+)?(?:is (?:false|not true|not valid|impossible|absurd|wrong|violated)|fails"
@@ -106,8 +111,9 @@ LOOKS_BACK = re.compile(r"\W*(?:here|where|recall|note|indeed|this|these|both|ab
 OTHER_CASE = re.compile(
     r"\W*(?:otherwise|if not|else|in the (?:other|opposite|remaining) (?:case|regime))", re.IGNORECASE
 )
+IN_GENERAL = re.compile(rf"{OTHER_CASE.pattern}|\W*(?:in general|without (?:this|that) )", re.IGNORECASE)
 ENDS_CASE = re.compile(
-    rf"{OTHER_CASE.pattern}|\W*(?:{_CASE}|in general|(?:in|combining) (?:both|either|all|the two|the general) case"
+    rf"{IN_GENERAL.pattern}|\W*(?:{_CASE}|(?:in|combining) (?:both|either|all|the two|the general) case"
     r"|(?:now|next|finally),? (?:suppose|assume|consider)|(?:suppose|assume|consider) (?:now|next|instead))",
     re.IGNORECASE,
 )
@@ -117,6 +123,7 @@ _ENOUGH = r"(?:(?:large|small|big) enough|sufficiently (?:large|small))"
 EVENTUALLY = _cue(rf"{_ENOUGH}|eventually|for (?:all )?(?:large|small)\s+X\b")
 CONTRADICTS = _cue(r"(?<!for )(?<!by )(?<!for a )(?<!of )(?<!towards a )(?<!toward a )contradict|impossible|absurd")
 LOOSELY = _cue(r"(?:first|leading) order|approximately|roughly|in (?:expectation|distribution|law)|on average")
+DIVISIBLE = _cue(r"(?:is|for) (?:even|odd)|divisible|multiple of|is an integer")
 OF_VECTORS = _cue(r"vector|orthogonal|perpendicular|pythagor|hilbert|uncorrelated|cross.term|disjoint")
 _IGNORES = (
     r"(?<!not )(?<!never )(?:up to|hid(?:es?|ing|den)|ignor\w+|suppress\w*|omit\w*)(?:\s+(?!not? )[\w-]+){0,3}?\s+"

@@ -157,3 +157,44 @@ def test_a_step_names_the_assertion_that_it_rests_on(verdicts):
 def test_the_solution_of_an_equation_is_checked(verdicts):
     right, wrong = (verdicts(rf"Solving $r^2 = 1/n$ gives $r = {r}$.")[-1].status for r in ("n^{-1/2}", "1/n"))
     assert (right, wrong) == ("proved", "undecided")
+
+
+WITHDRAWN = r"""
+Suppose $d \le n$. That was easy. Without this assumption,
+Suppose $d \le n$. That was easy. In general,
+We do not assume $d \le n$. Still,
+Unless $d \le n$, we have
+If $d \le n$ or $k \le n$, we have
+If $d \le n$, there is nothing to prove. Hence
+For example, take $d = 1$. \par Now
+"""
+
+
+@pytest.mark.parametrize("words", lines(WITHDRAWN))
+def test_a_hypothesis_that_is_not_in_force_proves_nothing(words, verdicts):
+    assert verdicts(rf"{words} \[ d/n \le \sqrt{{d/n}} \]")[-1].status == "undecided"
+
+
+@pytest.mark.parametrize(
+    "words", [r"Without loss of generality $d \le n$.", r"\begin{assumption} Let $d \le n$. \end{assumption}"]
+)
+def test_a_standing_hypothesis_is_used(words, verdicts):
+    assert verdicts(f"% boundcalc: assume d >= 1\n{words} \\[ d/n \\le \\sqrt{{d/n}} \\]")[-1].status == "proved"
+
+
+def test_a_quadratic_form_is_a_number(verdicts):
+    found = verdicts(
+        "% boundcalc: assume n >= 2\n% boundcalc: given\n"
+        r"\[ |x^\top A y| \le 1/n \] \[ (x^\top A y)^2 \le 1/4 \] \[ x^\top A y \le C/\sqrt n \] \[ y^\top A x \le 1 \]"
+    )
+    assert [verdict.status for verdict in found] == ["premise", "proved", "proved", "undecided"]
+
+
+def test_rounding_may_be_exact(verdicts):
+    assert verdicts(r"For even $n$, \[ \lfloor n/2 \rfloor = n/2 \]")[-1].status == "undecided"
+
+
+def test_only_an_introduction_narrows_a_kind(verdicts):
+    text = r"Let $x \in \mathbb{R}$. {} \[ x + x^3 \ge x \]"
+    assert verdicts(text.replace("{} ", "If $x$ is positive, good. "))[-1].status == "undecided"
+    assert verdicts(text.replace("{} ", "Now let $x$ be positive. "))[-1].status == "proved"
