@@ -15,6 +15,7 @@ from boundcalc.kernel.exact.enclosures import precision
 from boundcalc.kernel.exact.encoding import encode
 from boundcalc.kernel.exact.lemmas import LEMMAS, Instance
 from boundcalc.kernel.exact.points import refutes
+from boundcalc.kernel.exact.rules import Means
 from boundcalc.kernel.translate import from_term, to_term
 from boundcalc.prover.exact import algebraic, certify, samples, search
 from boundcalc.syntax import Declarations, parse_formula, plain
@@ -36,7 +37,12 @@ def monotone(anchor, direction=1, symbol=X, **more):
     return {"by": "monotone", "symbol": symbol, "direction": direction, "anchor": anchor, "divisor": "1", **more}
 
 
+def means(*sums):
+    return {"by": "means", "sums": [encode(term(text)) for text in sums]}
+
+
 def test_a_certificate_can_be_written_by_hand():
+    assert check(certificate(means("x^3 + 2")), *question("x^3 + 3 >= 3*x"))
     assert check(certificate(monotone("0")), *question("log(1 + x) <= x"))
 
 
@@ -63,6 +69,13 @@ def test_a_certificate_can_be_written_by_hand():
         ("x >= 1", {"by": "have", "term": encode(term("x - 1")), "signs": 6}),
         ("x >= 1", {"by": "absurd", "term": X, "signs": 1}),
         ("x >= 1", {"by": "lower", "term": "0"}),
+        ("x^2 + 1 >= 3*x", means("x^2 + 1")),
+        ("x^2 + 1 >= 3*x", means("3*x^2/2 + 3/2")),  # more than there is to share
+        ("x^4 + y^4 + 2 > 4*x*y", means("x^4 + y^4 + 2")),
+        ("x^3 + 3 >= 3*x | | x", {"by": "means", "sums": [encode(term("x^3 + 2", "x"))]}),  # x may be negative
+        ("2*x - 1/2 >= x^2", means("2*x - 1")),  # a negative weight
+        ("x^4 + y^4 + 2 = 4*x*y", means("x^4 + y^4 + 2")),
+        ("x >= 1", means("0")),
         ("x <= -1 - x", {"by": "powers", "left": encode(term("-1 - 2*x")), "degree": 2}),
     ],
 )
@@ -85,6 +98,7 @@ PAIRS = [
     ("(x + y)^p <= x^p + y^p | p <= 1", "(x + y)^p <= x^p + y^p | p <= 2"),
     ("2^n >= n + 1 | | | n", "2^n >= n + 1"),
     ("factorial(n) >= (n/e)^n", "factorial(n) >= (n/2)^n"),
+    ("x/y + y/z + z/x >= 3", "x/y + y/z + z/x >= 3.01"),
     ("(x + y)^4 <= 8*(x^4 + y^4)", "(x + y)^4 <= 7*(x^4 + y^4)"),
 ]
 
@@ -156,6 +170,35 @@ def test_each_lemma_holds_at_random_points(name):
             tested += 1
             assert any(holds(case, point) for case in statement.cases), point
     assert tested >= 5
+
+
+def test_what_the_rule_of_means_leaves_is_smaller_than_the_goal():
+    generator = random.Random(0)
+    bases = ["x", "y", "(x + y)", "exp(x)", "max(x, 2)"]
+
+    def summand():
+        powers = (f"{generator.choice(bases)}^({generator.randint(-4, 4)}/{generator.randint(1, 3)})" for _ in "ab")
+        return f"{generator.randint(1, 9)}/{generator.randint(1, 4)}*{'*'.join(powers)}"
+
+    for _ in range(60):
+        sums = tuple(term(" + ".join(summand() for _ in range(generator.randint(1, 3)))) for _ in "ab")
+        goal = goals_of(*question(f"x + y >= {summand()}"))[-1]
+        rest = Means(sums).infer(goal).goals[-1].stated.term
+        point = {parse_formula(name): parse_formula(f"{generator.randint(1, 40)}/10") for name in "xy"}
+        assert truth(Relation(from_term(rest), "<=", from_term(goal.term)), point) is True
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a/(b + c) + b/(a + c) + c/(a + b) >= 3/2",
+        "x^2*y^2*(x^2 + y^2) + 1 >= 3*x^2*y^2",
+        "a*b*c <= a^4/4 + b^4/4 + c^2/2",
+        "x^4 + y^4 + 3 > 4*x*y",
+    ],
+)
+def test_means_are_found(text):
+    assert any("AM-GM" in line for line in _told(text))
 
 
 @pytest.mark.parametrize(

@@ -29,6 +29,7 @@ AnyRule = (
     | rules.Factors
     | rules.Lower
     | rules.Parts
+    | rules.Means
     | rules.Logarithms
     | rules.Exponentials
     | rules.Powers

@@ -155,6 +155,28 @@ class Parts(Rule, frozen=True):
         return Inference(("Add up the following.",), [*sides, *goals])
 
 
+class Means(Rule, frozen=True):
+    """Each sum of positive terms is at least their geometric mean, weighted by their coefficients, times the weight."""
+
+    sums: tuple[Term, ...]
+
+    def infer(self, goal: Goal) -> Inference:
+        require_inequality(goal)
+        require(all(term.items for term in self.sums), "a mean is taken of nothing")
+        items = [item for term in self.sums for item in term.items]
+        require(all(m.is_positive and type(c) is not Ratio and c > 0 for m, c in items), "a term may not be positive")
+        sides, scope = defined(goal.scope, *self.sums)
+        facts = [Fact(term - _geometric_mean(term), NONNEGATIVE) for term in self.sums]
+        rest = Fact(goal.term - algebra.total(fact.term for fact in facts), goal.signs)
+        ending = (". So it is enough that ", rest, ".") if rest.term else (". So the claim follows.",)
+        return Inference(("By the weighted AM-GM inequality, ", *listed(facts), *ending), [*sides, Goal(scope, rest)])
+
+
+def _geometric_mean(term: Term) -> Term:
+    weight = sum(c for _, c in term.items)
+    return product(*(power(monomial.term, c / weight) for monomial, c in term.items)).scaled(weight)
+
+
 class Logarithms(Rule, frozen=True):
     """Write the goal as left >= right, and take logarithms."""
 

@@ -19,7 +19,7 @@ from boundcalc.kernel.scalars import is_whole
 from boundcalc.kernel.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, ZERO
 from boundcalc.kernel.terms import UNIT, Atom, Monomial, Term
 from boundcalc.kernel.terms import ZERO as NOTHING
-from boundcalc.prover.exact import shapes
+from boundcalc.prover.exact import means, shapes
 
 CHEAP_DEPTH = 3
 CHEAP_SIZE = 120
@@ -112,11 +112,18 @@ def _by(rule: AnyRule, goal: Goal, finish: Callable[[Goal], Proof | None]) -> Pr
 def _cheaply(depth: int, goal: Goal) -> Proof | None:
     if not depth or goal.signs == signs.NONZERO or shapes.size(goal.term) > CHEAP_SIZE:
         return None
+    if proof := _by_means(goal):
+        return proof
     if found := kinks(goal):
         rule: AnyRule | None = split_on(found[0]) if len(found) <= 2 else None
     else:
         rule = None if goal.signs == ZERO else _without_root(goal) or _completed_square(goal)
     return None if rule is None else _by(rule, goal, partial(_cheaply, depth - 1))
+
+
+def _by_means(goal: Goal) -> Proof | None:
+    rule = means.covering(goal.term) if goal.signs in (POSITIVE, NONNEGATIVE) else None
+    return _by(rule, goal, lambda _: None) if rule else None
 
 
 def _definition(goal: Goal) -> rules.Replace | None:

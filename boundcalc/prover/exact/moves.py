@@ -51,6 +51,8 @@ def _for_inequality(goal: Goal, samples: Samples) -> Iterator[Move]:
     has_plain_facts = all(shapes.is_algebraic(fact.term) for fact in goal.scope.facts)
     if has_plain_facts and _is_short_and_transcendental(goal.term):
         yield from reductions
+        if len(goal.term.symbols) > 1 and len(goal.term.items) == 2:
+            yield from (move for move in _logarithms(goal, samples) if move.cost == 0)
     if len(goal.symbols) > 1 or not has_plain_facts:
         yield from bounds.solver_calls(goal, thorough=False)
     yield from bounds.by_facts(goal, samples)

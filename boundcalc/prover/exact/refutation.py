@@ -78,16 +78,18 @@ class _Problem:
             yield from self._at_ties(thorough)
 
     def before_proof(self, goal: Goal) -> Iterator[Solution]:
-        """What the first steps of a proof would show: its samples, the least value of a quadratic, and Z3's verdict."""
+        """What the first steps of a proof would show: the least value of a quadratic, its samples, and Z3's verdict."""
+        for x, place, _ in islice(algebraic.vertices(goal), 1):
+            if x in self.symbols and x not in place.symbols:
+                yield from islice(self._with(x, place, x.term - place, thorough=False), 1)
+        if algebraic.prove(goal):
+            return
         if all(allowed != ZERO for _, allowed in goal.scope.facts):
             others = dict.fromkeys(self.symbols, mpq(1))
             for point in first_points(goal):
                 if not point.signs(goal.term) & goal.signs:
                     yield _exact(self._simplest(Point(others | point.coordinates)))
-        for x, place, _ in islice(algebraic.vertices(goal), 1):
-            if x in self.symbols and x not in place.symbols:
-                yield from islice(self._with(x, place, x.term - place, thorough=False), 1)
-        if shapes.is_algebraic(goal.term) and not algebraic.prove(goal) and algebraic.is_false(goal):
+        if algebraic.is_false(goal):
             yield from self._from_z3()
 
     def _on(self, equation: Term, thorough: bool) -> Iterator[Solution]:
