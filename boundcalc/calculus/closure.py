@@ -16,6 +16,9 @@ from boundcalc.calculus.totals.orders import Totals
 from boundcalc.calculus.totals.span import Irregular, Span, span_of, with_whole_limits
 from boundcalc.derivation import Context, Regime, Relation, Step
 from boundcalc.errors import Undecided
+from boundcalc.kernel.domain import conditions
+from boundcalc.prover import holds
+from boundcalc.syntax import plain
 
 _DIVERGES = "a sum or an integral in the formula diverges"
 
@@ -45,11 +48,11 @@ class Closure:
 
     def closed(self, formula: Expr) -> Expr:
         """For a formula as the user wrote it."""
-        plain = collected(formula)
+        tidied = collected(formula)
         for total in map(collected, _totals(formula)):
-            if not plain.has(total) and self._total(total) in INFINITE:  # collecting terms has cancelled it
+            if not tidied.has(total) and self._total(total) in INFINITE:  # collecting terms has cancelled it
                 raise Undecided(_DIVERGES)
-        return self.of(plain)
+        return self.of(tidied)
 
     def of(self, formula: Expr) -> Expr:
         if not formula.has(Sum, Integral):
@@ -95,6 +98,10 @@ class Closure:
 
     def _total(self, total: Sum | Integral) -> Expr:
         body, span, orientation = span_of(total, self.context)
+        for needed in conditions(body) if orientation else ():
+            is_on_sign = needed.op != "!=" and needed.left.func is not Abs and not needed.left.has(Sum, Integral)
+            if is_on_sign and span.x in needed.symbols and not holds(needed, span.interior):
+                raise Undecided(f"each term of a sum or integral must be defined, and {plain(needed)} was not proved")
         value = self._order(body, span) if orientation else S.Zero
         return negate(value) if orientation < 0 else value
 

@@ -47,13 +47,18 @@ def default_parameters(
 ) -> frozenset[Symbol]:
     """The declared parameters, and the symbols in the exponent of a varying base that does not contain them.
 
-    Those in `moving`, `n`, `eps` and bound symbols are never parameters by default.
+    Those in `moving`, `n`, `eps`, bound symbols and those indexed by a variable, such as `k_n`, are never parameters
+    by default.
     """
     fixed = frozenset(declared)
     found: set[Symbol] = set()
-    for formula in formulas:
-        whole = formula if isinstance(formula, Relation) else Relation(formula, "=", S.Zero)
+    relations = [formula if isinstance(formula, Relation) else Relation(formula, "=", S.Zero) for formula in formulas]
+    for whole in relations:
         for node in [part for part in whole.parts if type(part) is Pow and not part.exp.is_Number]:
             if (varying := node.base.free_symbols) - fixed and (own := node.exp.free_symbols - varying - fixed):
                 found.update(*(own & side.free_symbols for side in (whole.left, whole.right) if side.has(node)))
-    return fixed | {symbol for symbol in found.difference(moving) if symbol.name not in ("n", "eps")}
+    if found := {symbol for symbol in found.difference(moving) if symbol.name not in ("n", "eps")}:
+        names = {"n", *(symbol.name for whole in relations for symbol in whole.symbols)}
+        variables = names - {symbol.name for symbol in fixed | found}
+        return fixed | {symbol for symbol in found if symbol.name.partition("_")[2] not in variables}
+    return fixed

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from boundcalc.syntax.parser import Parser
 
 _MEANING: dict[str, Op] = {"O": "<~", "o": "<<", "Omega": ">~", "omega": ">>", "Theta": "~~"}
+_DIFFERENT_KINDS = "the order terms on the two sides are of different kinds"
 _SIGNS_BEFORE = {"<~": ("<=", "<", "<~"), "<<": ("<=", "<", "<~"), ">~": (">=", ">", ">~"), ">>": (">=", ">", ">~")}
 
 
@@ -68,15 +69,16 @@ def _split(side: Expr) -> tuple[Expr, list[OrderTerm], bool]:
         factors = Mul.make_args(term)
         inner = [factor for factor in factors if isinstance(factor, OrderTerm)]
         others = [factor for factor in factors if not isinstance(factor, OrderTerm)]
-        negative = others.count(S.NegativeOne) % 2 == 1
         if len(inner) > 1 or any(part.has(OrderTerm) for part in (*others, *(found.args[0] for found in inner))):
             raise Undecided("order notation is understood only as a whole side, or as a term added to one")
-        if inner:
-            scaled = multiply(*(_size(other) for other in others if other is not S.NegativeOne), inner[0].args[0])
-            terms.append(node(OrderTerm, scaled, inner[0].args[1]))
-            subtracted |= negative
-        else:
+        if not inner:
             ordinary.append(term)
+            continue
+        subtracted |= sum(other.is_Rational and other.p < 0 for other in others) % 2 == 1
+        others = [abs(other) if other.is_Rational else other for other in others]
+        is_signed = inner[0].letter not in ("O", "o")
+        scaled = multiply(*(others if is_signed else map(_size, others)), inner[0].args[0])
+        terms.append(node(OrderTerm, scaled, inner[0].args[1]))
     return add(*ordinary) if ordinary else S.Zero, terms, subtracted
 
 
@@ -88,36 +90,41 @@ def _excess(formula: Expr, bound: Expr) -> Expr:
     return node(sympy.Max, subtract(formula, bound), S.Zero)
 
 
-def order_relation(left: Expr, sign: str, right: Expr) -> tuple[Relation, list[OrderTerm]]:
+def order_relations(left: Expr, sign: str, right: Expr) -> tuple[list[Relation], list[OrderTerm]]:
     """What `left = ... O(...)` says, read from left to right; and its order terms."""
-    (start, before, _), (main, terms, subtracted) = _split(left), _split(right)
+    (start, before, is_flipped), (main, terms, subtracted) = _split(left), _split(right)
     letters = {term.letter for term in terms}
-    if not terms or (len(letters) > 1 and letters != {"O", "o"}) or (len(terms) > 1 and not letters <= {"O", "o"}):
+    if len(letters) != 1 or (len(terms) > 1 and not letters <= {"O", "o"}):
         raise Undecided("order notation reads from left to right, with one kind of term on the right")
-    op = _MEANING[min(letters)]
+    op = _MEANING[terms[0].letter]
     size = add(*(term.args[0] for term in terms))
     if subtracted and not before and sign in (">=", ">") and op in ("<~", "<<"):  # A >= 1 - o(1)
-        return Relation(_excess(main, start), op, size), terms
+        return [Relation(_excess(main, start), op, size)], terms
     if sign not in ("=", r"\in", *_SIGNS_BEFORE.get(op, ("~~",))):
-        raise Undecided(f"'{sign}' before {min(letters)}(...) has no agreed meaning")
-    if before:
-        return _between_classes(start, before, main, op, size), [*before, *terms]
+        raise Undecided(f"'{sign}' before {terms[0].letter}(...) has no agreed meaning")
     if op in ("<~", "<<"):
         one_sided = main is not S.Zero and sign not in ("=", r"\in")
-        return Relation(_excess(start, main) if one_sided else _size(subtract(start, main)), op, size), terms
+        gap = _excess(start, main) if one_sided else _size(subtract(start, main))
+        if before and one_sided and start != main and [(t.letter, t.args[0]) for t in before] != [(*letters, size)]:
+            raise Undecided("an inequality with order terms on both sides is read only if they are the same")
+        return _absorbed([] if before and start == main else [gap], before, op, size), [*before, *terms]
     if subtracted and sign != "=":
-        raise Undecided(f"'{sign}' before a subtracted {min(letters)}(...) has no agreed meaning")
-    return Relation(subtract(main, start) if subtracted else subtract(start, main), op, size), terms
+        raise Undecided(f"'{sign}' before a subtracted {terms[0].letter}(...) has no agreed meaning")
+    if not before:
+        return [Relation(subtract(main, start) if subtracted else subtract(start, main), op, size)], terms
+    letter = before[0].letter
+    is_covered = letter == "Theta" or (letter in ("Omega", "omega") and op != "~~")
+    if not (is_covered and start == main == 0 and len(before) == 1 and is_flipped == subtracted):
+        raise Undecided(_DIFFERENT_KINDS)
+    return [Relation(before[0].args[0], ">~" if letter == "omega" else op, size)], [*before, *terms]
 
 
-def _between_classes(start: Expr, before: list[OrderTerm], main: Expr, op: Op, size: Expr) -> Relation:
-    """`O(a) = O(b)`: whatever the left side stands for, the right side covers it."""
-    letters = {term.letter for term in before}
-    sizes = [term.args[0] for term in before]
-    if op in ("<~", "<<") and letters <= {"O", "o", "Theta"}:
-        gap = [] if start == main else [_size(subtract(start, main))]
-        return Relation(add(*gap, *sizes), "<~" if letters == {"o"} and not gap else op, size)
-    is_lower_bound = letters <= {"Omega", "omega"} and op in (">~", ">>")
-    if start == main == 0 and len(before) == 1 and (letters == {"Theta"} or is_lower_bound):
-        return Relation(sizes[0], ">~" if letters == {"omega"} else op, size)
-    raise Undecided("the order terms on the two sides are of different kinds")
+def _absorbed(gap: list[Expr], before: list[OrderTerm], op: Op, size: Expr) -> list[Relation]:
+    """`O(a) = O(b)`: whatever the left side stands for, the right side covers it. For `o(a)`, `a <~ b` is enough."""
+    if any(term.letter not in ("O", "o", "Theta") for term in before):
+        raise Undecided(_DIFFERENT_KINDS)
+    parts: dict[Op, list[Expr]] = {op: gap}
+    for term in before:
+        parts.setdefault("<~" if term.letter == "o" else op, []).append(_size(term.args[0]))
+    links = [Relation(add(*sizes), own, size) for own, sizes in parts.items() if sizes]
+    return [link for link in links if link != Relation(_size(size), "<~", size)] or links

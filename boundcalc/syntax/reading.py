@@ -10,7 +10,7 @@ from boundcalc.derivation import Relation
 from boundcalc.errors import AmbiguousError, InputError, Undecided
 from boundcalc.syntax import symbols
 from boundcalc.syntax.declarations import Declarations
-from boundcalc.syntax.orders import OrderTerm, order_relation
+from boundcalc.syntax.orders import OrderTerm, order_relations
 from boundcalc.syntax.parser import Parser
 from boundcalc.syntax.tokens import Token
 from boundcalc.syntax.vocabulary import RELATIONS, SYNONYMS
@@ -78,7 +78,9 @@ class _Statement(Parser):
             if sign.text in ("<~", ">~", "~~", "<<", ">>") and self.next.kind == "_":
                 self._declare(symbols.take_subscript(self))
             right = self.formula()
-            yield from (self._link(left, sign, right) for left in lefts)
+            for left in lefts:
+                has_order_term = self.has_order_term and (left.has(OrderTerm) or right.has(OrderTerm))
+                yield from self._of_orders(left, sign, right) if has_order_term else [self._link(left, sign, right)]
             lefts = [right]
 
     def _declare(self, subscript: str) -> None:
@@ -99,17 +101,18 @@ class _Statement(Parser):
             if upper is not S.Infinity:
                 yield Relation(member, "<" if closer.text == ")" else "<=", upper)
 
+    def _of_orders(self, left: Expr, sign: Token, right: Expr) -> list[Relation]:
+        relations, terms = order_relations(left, sign.text, right)
+        named = {symbol.name for relation in relations for symbol in relation.symbols}
+        for term in terms:
+            if term.subscript in ("P", "Pbb", "{\\mathbb P}") or (term.subscript == "p" and "p" not in named):
+                raise Undecided(f"{term.letter}_P is a statement about probabilities, which is not checked")
+            self._declare(term.subscript)
+            if term.hides_logs:
+                self.up_to_logs.update(relations)
+        return relations
+
     def _link(self, left: Expr, sign: Token, right: Expr) -> Relation:
-        if self.has_order_term and (left.has(OrderTerm) or right.has(OrderTerm)):
-            relation, terms = order_relation(left, sign.text, right)
-            for term in terms:
-                named = {symbol.name for symbol in relation.symbols}
-                if term.subscript in ("P", "Pbb", "{\\mathbb P}") or (term.subscript == "p" and "p" not in named):
-                    raise Undecided(f"{term.letter}_P is a statement about probabilities, which is not checked")
-                self._declare(term.subscript)
-                if term.hides_logs:
-                    self.up_to_logs.add(relation)
-            return relation
         if sign.text == r"\to" and right in (S.Infinity, S.Zero):
             return Relation(left, ">>" if right is S.Infinity else "<<", S.One)
         span = (sign.start, sign.end)

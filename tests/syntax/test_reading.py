@@ -275,6 +275,13 @@ def test_substitution_does_not_capture():
         (r"a = b - \Theta(c)", "b - a ~~ c"),
         ("a = O(b) + d*O(c)", "a <~ b + d*c"),
         ("a = O(b) = o(c)", "a <~ b; b << c"),
+        ("a + o(b) = o(c)", "a << c; b <~ c"),
+        ("a + o(1) = b + o(1)", "abs(a - b) << 1"),
+        ("O(a) + o(c) = o(c)", "a << c"),
+        ("O(log(a)) + O(b) = O(c)", "abs(log(a)) + b <~ c"),
+        ("a + O(c) <= b + O(c)", "max(a - b, 0) + c <~ c"),
+        (r"a = b - 2\Omega(c)", "b - a >~ 2*c"),
+        (r"a = (1 - b)\Theta(c)", "a ~~ (1 - b)*c"),
         (r"\Theta + \Omega = 1", "Theta + Omega = 1"),
     ],
 )
@@ -283,7 +290,11 @@ def test_relations(text, expected):
 
 
 @pytest.mark.parametrize(
-    "text", ["a = n^{O(1)}", "O(a) = b", "a >= O(b)", "a = O_P(b)", r"a = \tilde O(b)", "a = (1 + o(1))^n"]
+    "text",
+    [
+        *("a = n^{O(1)}", "O(a) = b", "a >= O(b)", "a = O_P(b)", r"a = \tilde O(b)", "a = (1 + o(1))^n"),
+        *("a = O(b) + o(c)", "-Theta(a) = Omega(a)", "a + O(b) <= 2*a + O(1)"),
+    ],
 )
 def test_order_notation_without_a_plain_meaning_is_undecided(text):
     with pytest.raises(Undecided):

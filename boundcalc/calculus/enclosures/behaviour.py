@@ -25,12 +25,7 @@ from boundcalc.prover import holds
 
 
 def is_defined(f: Expr, span: Span) -> bool:
-    """An integrand may be singular at the ends of its range."""
-    context = span.inside
-    if not span.discrete:
-        ends = (Relation(span.x, ">", span.low), Relation(span.x, "<", span.high))
-        context = span.context.assuming(*(end for end in ends if end.right not in INFINITE))
-    return all(holds(condition, context) for condition in conditions(f))
+    return all(holds(condition, span.interior) for condition in conditions(f))
 
 
 def limit(primitive: Expr, end: Expr, span: Span) -> Expr:

@@ -56,6 +56,14 @@ class Span:
         return self.context.assuming(*(end for end in ends if end.right not in evident))
 
     @property
+    def interior(self) -> Context:
+        """Where the terms must be defined: an integrand may be singular at the ends of its range."""
+        if self.discrete:
+            return self.inside
+        ends = (Relation(self.x, ">", self.low), Relation(self.x, "<", self.high))
+        return self.context.assuming(*(end for end in ends if end.right not in INFINITE))
+
+    @property
     def length(self) -> Expr:
         """For a sum, the number of terms."""
         return add(subtract(self.high, self.low), S.One if self.discrete else S.Zero)

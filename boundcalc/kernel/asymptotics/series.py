@@ -178,7 +178,7 @@ def _parts(x: Series) -> tuple[tuple[Term, ...], Scalar, Series]:
     """The unbounded terms, the constant and the rest, for x known to within o(1)."""
     if x.error and not x.error < UNIT:
         raise Unknown
-    large = tuple(takewhile(lambda term: UNIT < term[0], x.terms))
+    large = tuple(takewhile(lambda term: term[0] > UNIT, x.terms))
     rest = x.terms[len(large) :]
     if rest and rest[0][0] == UNIT:
         return large, rest[0][1], Series(rest[1:], x.error)
