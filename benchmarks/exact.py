@@ -9,8 +9,9 @@ import sys
 import time
 from collections import Counter
 
-from boundcalc import deadline
+from boundcalc import deadline, prove
 from boundcalc.errors import OutOfTime
+from tests.claims.test_repairs import LINES as REPAIRS
 from tests.exact.support import FALSE, TRUE, decide, judged, near_miss, question, random_claim, truth, violation
 
 
@@ -34,10 +35,18 @@ def milliseconds(text: str) -> float:
     return 1000 * (time.process_time() - start)
 
 
+def repair_milliseconds(line: str) -> float:
+    claim, assumed, parameters = (part.strip() for part in f"{line.split('=>')[0]}||".split("|")[:3])
+    start = time.process_time()
+    prove(claim, assume=[assumed] if assumed else [], const=parameters.split())
+    return 1000 * (time.process_time() - start)
+
+
 def main(count: int) -> None:
     times = [milliseconds(text) for text in (*TRUE, *FALSE)]
     median, slow = statistics.median(times), statistics.quantiles(times, n=20)[-1]
     print(f"list: median {median:.0f} ms, 95th percentile {slow:.0f} ms")
+    print(f"false claims with their repairs: median {statistics.median(map(repair_milliseconds, REPAIRS)):.0f} ms")
     print("list:", dict(Counter(outcome(text, 0) for text in (*TRUE, *FALSE))), flush=True)
     for generate in (near_miss, random_claim):
         outcomes = Counter(outcome(generate(random.Random(seed)), seed) for seed in range(count))

@@ -23,6 +23,7 @@ def requirements(claim: Relation, context: Context) -> Iterator[tuple[Relation, 
     if claim.op not in ("<=", "=") or len(found) < 2 or len({total.func for total in found}) > 1:
         raise Undecided(_UNLIKE)
     context = totals.counting([claim], context)
+    totals.require_defined_around_totals(claim, context)
     (index, low, high), _ = outermost(found[0])
     is_sum = isinstance(found[0], Sum)
     sign = "positive" if is_evidently_positive(low) or (low is S.Zero and not is_sum) else "real"

@@ -1,46 +1,35 @@
-"""Stand-ins, free of sums and integrals, for a claim and its assumptions."""
+"""A claim with sums and integrals: its regimes, its whole limits, and what it needs in order to be defined."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import product
+from itertools import count, product
 
 import sympy
 from sympy import Expr, Integer, Integral, S, Sum, Symbol, Tuple
 
-from boundcalc import prover
+from boundcalc import prover, syntax
 from boundcalc.calculus.algebra import INFINITE, add, outermost, substitute, symbols
-from boundcalc.calculus.closure import close
-from boundcalc.calculus.enclosures.bounds import Method, enclosures
-from boundcalc.calculus.enclosures.enclosure import Enclosure
 from boundcalc.calculus.enclosures.sharper import METHODS
 from boundcalc.calculus.naming import unused_symbol
 from boundcalc.calculus.totals.span import unshifted, with_whole_limits
-from boundcalc.derivation import Context, Op, Regime, Relation, Step
+from boundcalc.claims.stand_ins import FALSE as FALSE
+from boundcalc.claims.stand_ins import StandIn, finite_link, sharper_stand_ins, stand_ins
+from boundcalc.claims.stand_ins import has_totals as has_totals
+from boundcalc.claims.stand_ins import outermost_totals as outermost_totals
+from boundcalc.derivation import Context, Op, Relation
 from boundcalc.errors import InputError, Undecided
 from boundcalc.kernel.domain import conditions
-from boundcalc.prover.witness.problem import bounded_side
+from boundcalc.prover import exact
 from boundcalc.syntax import nodes
 
 UNROLLED_LIMITS = (1, 2, 3, 5, 10, 30, 300)
 MAX_UNROLLED_TERMS = 400
 HEAD_TERMS = 20
 SHARPER = tuple(METHODS)
-FALSE = Relation(S.One, "<=", S.Zero)
+_PIECEWISE = (sympy.Min, sympy.Max, sympy.floor, sympy.ceiling)
 _UP_TO: dict[bool, Op] = {True: "<=", False: "<"}  # a sum takes in its ends, and an integral need not
-
-Bounds = tuple[Expr | None, Expr | None]  # from below and from above, where known
-
-
-@dataclass(frozen=True)
-class StandIn:
-    """Where `when` holds, `stronger` implies the relation and the relation implies `weaker`. None is not known."""
-
-    stronger: tuple[Relation, ...] | None
-    weaker: tuple[Relation, ...] | None
-    when: tuple[Relation, ...] = ()
-    steps: tuple[Step, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -50,15 +39,6 @@ class Case:
     claim: StandIn
     to_prove: Context
     to_refute: Context | None
-
-
-def has_totals(*relations: Relation) -> bool:
-    """Whether there is a sum, an integral, or a claim that something is finite."""
-    return any(_mentions_total(relation) or bounded_side(relation) is not None for relation in relations)
-
-
-def _mentions_total(relation: Relation) -> bool:
-    return not {Sum, Integral}.isdisjoint(map(type, relation.parts))
 
 
 def _plain(context: Context) -> Context:
@@ -107,22 +87,85 @@ def outer_conditions(claim: Relation) -> list[Relation]:
 
 def inner_conditions(claim: Relation, context: Context) -> Iterator[tuple[Relation, Context]]:
     """What the terms of its totals need in order to be defined, each with the range of the index."""
+    require_defined_around_totals(claim, context)
     for total in outermost_totals(claim):
-        (index, low, high), body = outermost(total)
-        is_sum = isinstance(total, Sum)
-        name = unused_symbol(index.name, context, total).name
-        x = Symbol(name, real=True, positive=index.is_positive or None, integer=is_sum or None)
-        body, op = nodes.substitute(body, {index: x}), _UP_TO[is_sum]
-        needs = [c for c in conditions(body) if not has_totals(c) and (is_sum or not _excludes_points(c, x))]
-        for first, last in ((low, high), (high, low))[: 1 if is_sum or low in INFINITE or high in INFINITE else 2]:
-            inside = counting([claim], _plain(context)).assuming(*_link(first, op, x) or (), *_link(x, op, last) or ())
-            yield from ((needed, inside) for needed in needs)
+        for body, x, inside in _bodies(total, counting([claim], _plain(context))):
+            needs = (c for c in conditions(body) if isinstance(total, Sum) or not _excludes_points(c, x, inside))
+            yield from ((needed, inside) for needed in needs if not has_totals(needed))
             yield from inner_conditions(Relation(body, "=", S.Zero), inside)
 
 
-def _excludes_points(condition: Relation, x: Symbol) -> bool:
+def _bodies(total: Sum | Integral, context: Context) -> Iterator[tuple[Expr, Symbol, Context]]:
+    """The body in a new index, and its range: forwards, and for a finite integral also backwards."""
+    (index, low, high), body = outermost(total)
+    is_sum = isinstance(total, Sum)
+    name = unused_symbol(index.name, context, total).name
+    x = Symbol(name, real=True, positive=index.is_positive or None, integer=is_sum or None)
+    body, op = nodes.substitute(body, {index: x}), _UP_TO[is_sum]
+    for first, last in ((low, high), (high, low))[: 1 if is_sum or low in INFINITE or high in INFINITE else 2]:
+        yield body, x, context.assuming(*finite_link(first, op, x) or (), *finite_link(x, op, last) or ())
+
+
+def _excludes_points(condition: Relation, x: Symbol, inside: Context) -> bool:
     """An integrand may be singular at single points. Whether the integral then converges is for its closed form."""
-    return x in condition.symbols and (condition.op == "!=" or condition.left.func is sympy.Abs)
+    if x not in condition.symbols or not (condition.op == "!=" or condition.left.func is sympy.Abs):
+        return False
+    divisor = condition.left.args[0] if condition.left.func is sympy.Abs else condition.left
+    kinks = [
+        *divisor.atoms(*_PIECEWISE),
+        *(part for inner in divisor.atoms(sympy.Add) for part in inner.atoms(sympy.Abs)),
+    ]
+    may_vanish_on_interval = any(x in part.free_symbols for part in kinks)
+    return not may_vanish_on_interval or _is_true(Relation(divisor, "!=", S.Zero), inside)
+
+
+def require_defined_around_totals(claim: Relation, context: Context) -> None:
+    """Raise Undecided unless it is shown, say, that a sum under a root is not negative."""
+    for needed in (c for side in (claim.left, claim.right) for c in conditions(side) if has_totals(c)):
+        ways = [replace(needed, op=op) for op in ((">", "<") if needed.op == "!=" else (needed.op,))]
+        if needed not in context.assumptions and not any(_is_shown(way, counting([claim], context)) for way in ways):
+            raise Undecided(f"the claim must be defined, and {syntax.plain(needed)} could not be proved")
+
+
+def _is_shown(condition: Relation, context: Context) -> bool:
+    """By the signs of the terms of its totals, or else by their bounds."""
+    names = (f"total {i}" for i in count())
+
+    def signed(part: Expr) -> Expr:
+        if isinstance(part, Sum | Integral):
+            return _signed(part, next(names), _plain(context))
+        return nodes.node(part.func, *map(signed, part.args)) if part.args else part
+
+    if _is_true(condition.map(signed), _plain(context)):
+        return True
+    return condition in context.assumptions or all(
+        _is_true(link, case.to_prove) for case in cases(condition, context) for link in case.claim.stronger or (FALSE,)
+    )
+
+
+def _signed(total: Sum | Integral, name: str, context: Context) -> Symbol:
+    """A symbol that stands for the total, and is positive or not negative if that is."""
+    (_, low, high), _ = outermost(total)
+    body, x, inside = next(_bodies(total, context))
+    is_sum = isinstance(total, Sum)
+
+    def runs(op: Op) -> bool:
+        return low is S.NegativeInfinity or high is S.Infinity or _is_true(Relation(low, op, high), context)
+
+    def has_sign(term: Expr, op: Op, where: Context) -> bool:
+        return (_is_shown if term.has(Sum, Integral) else _is_true)(Relation(term, op, S.Zero), where)
+
+    if not ((is_sum or runs("<=")) and has_sign(body, ">=", inside)):
+        return Symbol(name, real=True)
+    is_positive = runs(_UP_TO[is_sum]) and (
+        has_sign(body, ">", inside)
+        or (is_sum and high not in INFINITE and has_sign(nodes.substitute(body, {x: high}), ">", context))
+    )
+    return Symbol(name, positive=True) if is_positive else Symbol(name, nonnegative=True)
+
+
+def _is_true(relation: Relation, context: Context) -> bool:
+    return prover.holds(relation, context, quick=True) or exact.certify(relation, context) is not None
 
 
 def cases(claim: Relation, context: Context, method: str | None = None) -> list[Case]:
@@ -131,8 +174,8 @@ def cases(claim: Relation, context: Context, method: str | None = None) -> list[
         return [Case(StandIn((claim,), (claim,)), context, context)]
     closed = [assumption for assumption in context.assumptions if has_totals(assumption)]
     context, found = counting([claim], _plain(context)), []
-    stand_ins = _sharper(claim, context, METHODS[method]) if method else _stand_ins(claim, context)
-    for own, *assumed in product(stand_ins, *(_stand_ins(relation, context) for relation in closed)):
+    options = sharper_stand_ins(claim, context, METHODS[method]) if method else stand_ins(claim, context)
+    for own, *assumed in product(options, *(stand_ins(relation, context) for relation in closed)):
         when = tuple(dict.fromkeys(c for part in (own, *assumed) for c in part.when))
         steps = tuple(step for part in (*assumed, own) for step in part.steps)
         here = context.assuming(*when)
@@ -173,134 +216,3 @@ def _written_out(total: Sum | Integral, pinned: dict[Symbol, Integer]) -> Expr |
     with suppress(InputError):  # a term is undefined at these limits, which the assumptions may rule out
         return add(*(substitute(body, {index: Integer(j)}) for j in range(low, high + 1)), *tail)
     return None
-
-
-def outermost_totals(relation: Relation) -> Iterator[Sum | Integral]:
-    pending = [relation.right, relation.left] if _mentions_total(relation) else []
-    while pending:
-        if isinstance(formula := pending.pop(), Sum | Integral):
-            yield formula
-        else:
-            pending += formula.args
-
-
-def _stand_ins(relation: Relation, context: Context) -> list[StandIn]:
-    if not has_totals(relation):
-        return [StandIn((relation,), (relation,))]
-    relation = relation.mirrored() if relation.op[0] == ">" else relation
-    if (finite := bounded_side(relation)) is not None:
-        return list(_by_convergence(finite, context))
-    return _by_remainder(relation, context) or list((_by_order if relation.is_order else _by_bounds)(relation, context))
-
-
-def _sharper(relation: Relation, context: Context, method: Method) -> list[StandIn]:
-    relation = relation.mirrored() if relation.op[0] == ">" else relation
-    is_exact = not relation.is_order and bounded_side(relation) is None
-    if not (is_exact and any(_by_method(total, context, method) for total in outermost_totals(relation))):
-        raise Undecided("the method suits no sum or integral of the claim")
-    return list(_by_bounds(relation, context, method))
-
-
-def _by_method(total: Sum | Integral, context: Context, method: Method | None) -> tuple[Enclosure, ...]:
-    """None at all, unless the method gives a bound in some regime."""
-    found = enclosures(total, context, method) if method else ()
-    return found if any(part.steps for part in found) else ()
-
-
-def _closed(side: Expr, context: Context) -> tuple[Regime, ...]:
-    return close(side, context) if side.has(Sum, Integral) else (Regime(value=side),)
-
-
-def _by_convergence(side: Expr, context: Context) -> Iterator[StandIn]:
-    for regime in _closed(side, context):
-        defined = _link(regime.value, "=", regime.value)
-        yield StandIn(defined, (FALSE,) if regime.value is S.Infinity else defined, regime.when, tuple(regime.steps))
-
-
-def _by_order(relation: Relation, context: Context) -> Iterator[StandIn]:
-    for left in _closed(relation.left, context):
-        for right in _closed(relation.right, context.assuming(*left.when)):
-            small, large, when, steps = left.value, right.value, left.when + right.when, (*left.steps, *right.steps)
-            fails = small is not large and (small is S.Infinity or (large is S.Infinity and relation.op == "~~"))
-            form = _link(small, relation.op, large)
-            yield StandIn(form, (FALSE,) if fails else form, when, steps)
-
-
-def _by_remainder(relation: Relation, context: Context) -> list[StandIn]:
-    """`abs(sum - log(n)) <~ 1`: orders would lose what cancels, but the difference lies between its bounds."""
-    gap = relation.left.args[0] if relation.left.func is sympy.Abs else S.Zero
-    is_difference = gap.is_Add and any(sympy.Mul.make_args(term)[0].is_negative for term in gap.args)
-    if not is_difference or relation.op not in ("<~", "<<") or relation.right.has(Sum, Integral):
-        return []
-    found = []
-    for bounded in _by_bounds(Relation(gap, "=", S.Zero), context):
-        sides = [link.left if link.right is S.Zero else link.right for link in bounded.weaker or ()]
-        if len(sides) != 2 or bounded.stronger is not None:
-            return []
-        stronger = tuple(replace(relation, left=nodes.node(sympy.Abs, side)) for side in sides)
-        least = nodes.node(sympy.Max, sides[0], nodes.negate(sides[1]), S.Zero)
-        found.append(replace(bounded, stronger=stronger, weaker=(replace(relation, left=least),)))
-    return found
-
-
-def _by_bounds(relation: Relation, context: Context, method: Method | None = None) -> Iterator[StandIn]:
-    totals = list(dict.fromkeys(outermost_totals(relation)))
-    for chosen in product(*(_by_method(total, context, method) or enclosures(total, context) for total in totals)):
-        when = tuple(dict.fromkeys(c for enclosure in chosen for c in enclosure.when))
-        steps = tuple(step for enclosure in chosen for step in enclosure.steps)
-        known = {total: (e.lower, e.upper) for total, e in zip(totals, chosen, strict=True)}
-        (low, high), (least, most) = (
-            _bounds(s, known, context.assuming(*when)) for s in (relation.left, relation.right)
-        )
-        if low is S.Infinity and most is not None and not most.has(S.Infinity) and relation.op != "!=":
-            yield StandIn(None, (FALSE,), when, steps)
-        elif low is high and least is most:
-            yield StandIn(same := _link(low, relation.op, most), same, when, steps)
-        elif relation.op == "=":
-            yield StandIn(None, (_link(low, "<=", most) or ()) + (_link(least, "<=", high) or ()), when, steps)
-        elif relation.op == "!=":
-            yield StandIn(None, None, when, steps)
-        else:
-            yield StandIn(_link(high, relation.op, least), _link(low, relation.op, most), when, steps)
-
-
-def _bounds(formula: Expr, known: dict[Expr, Bounds], context: Context) -> Bounds:
-    """Carry the bounds on the totals through operations that are proved monotone."""
-    if not formula.has(Sum, Integral):
-        return formula, formula
-    if formula in known:
-        low, high = known[formula]
-        return low, low if low == high else high
-    parts = [_bounds(arg, known, context) for arg in formula.args]
-
-    def built(args: list[Expr | None]) -> Expr | None:
-        return None if any(arg is None for arg in args) else formula.func(*args, evaluate=False)
-
-    def shown(side: Expr | None, op: Op) -> bool:
-        return side is not None and prover.holds(Relation(side, op, S.Zero), context)
-
-    lower, upper = built([low for low, _ in parts]), built([high for _, high in parts])
-    if all(low is high for low, high in parts):
-        return lower, lower
-    if formula.is_Add or formula.func in (sympy.exp, sympy.Max, sympy.Min):
-        return lower, upper
-    if formula.is_Mul:
-        flips = [low is high and not shown(low, ">=") and shown(low, "<=") for low, high in parts]
-        loose = [part for part in parts if part[0] is not part[1]]
-        others = [part for part, flip in zip(parts, flips, strict=True) if not flip and [part] != loose]
-        if all(shown(low, ">=") for low, _ in others):
-            return (upper, lower) if sum(flips) % 2 else (lower, upper)
-    elif formula.func is sympy.log and shown(parts[0][0], ">"):
-        return lower, upper
-    elif formula.is_Pow and parts[1][0] is parts[1][1] and shown(parts[0][0], ">"):
-        if shown(formula.exp, ">="):
-            return lower, upper
-        if shown(formula.exp, "<="):
-            return upper, lower
-    return None, None
-
-
-def _link(left: Expr | None, op: Op, right: Expr | None) -> tuple[Relation, ...] | None:
-    if left is None or right is None or left.has(S.Infinity) or right.has(S.Infinity):
-        return None
-    return (Relation(left, op, right),)

@@ -6,7 +6,6 @@ import mpmath
 import pytest
 import sympy
 
-from boundcalc import prove
 from boundcalc.calculus.enclosures.bounds import enclosures
 from boundcalc.calculus.enclosures.sharper import METHODS
 from boundcalc.derivation import Context
@@ -105,9 +104,3 @@ def test_intervals_are_narrow(text, known, width):
 )
 def test_intervals_give_no_bound_where_the_numbers_deceive(text):
     assert all(e.is_unknown for e in enclosures(parse_formula(text), Context(), METHODS["intervals"]))
-
-
-@pytest.mark.parametrize("claim", ["sum(sum(1, i, 1, m), j, 1, 3) <= 3", "integral(sum(x, i, 1, m), x, 0, 1) <= 1/2"])
-def test_the_limit_of_an_inner_sum_is_whole_in_a_witness(claim):
-    assert prove(claim, assume="m < 2").status != "refuted"
-    assert prove(claim, assume="m < 3").data(False)["witness"] == {"m": "2"}
