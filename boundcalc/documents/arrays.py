@@ -21,6 +21,7 @@ from boundcalc.syntax.nodes import add, multiply, node
 
 MAX_TERMS = 200
 MAX_POWER = 4
+_IDENTITY = ("I", "I_d", "I_p", "Ibf")
 _OPAQUE_ARRAY = re.compile(rf"(?:\\nabla|\\mathrm\{{diag).*|(?:\\mathbb E|\\sum).*{TRANSPOSE}.*|.*{TRANSPOSE}\}}*")
 
 
@@ -97,4 +98,9 @@ def _is_form(term: _Term) -> bool:
 def _product(left: list[_Term], right: list[_Term]) -> list[_Term]:
     if len(left) * len(right) > MAX_TERMS:
         raise Undecided(f"multiplied out, its vectors and matrices make over {MAX_TERMS} terms")
-    return [_Term(multiply(a.coefficient, b.coefficient), a.factors + b.factors) for a in left for b in right]
+    return [_Term(multiply(a.coefficient, b.coefficient), _joined(a.factors, b.factors)) for a in left for b in right]
+
+
+def _joined(*parts: tuple[Expr, ...]) -> tuple[Expr, ...]:
+    factors = sum(parts, ())
+    return tuple(factor for factor in factors if not (factor.is_Symbol and factor.name in _IDENTITY)) or factors[:1]

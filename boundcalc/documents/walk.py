@@ -153,7 +153,11 @@ class Walk:
         link = Link.of(statement, position, relation, scope, bool(reading.up_to_logs))
         is_free = is_imposed(link, self.scope)
         is_hypothesis = statement.supposed is not None and is_free
-        if (is_hypothesis and link.is_condition) or (others and statement.supposed is not None) or link.is_default:
+        if (
+            (is_hypothesis and link.is_condition)
+            or (others and (statement.supposed is not None or link.is_condition))
+            or link.is_default
+        ):
             return _HYPOTHESIS
         if others:
             return Verdict("unchecked", ("a list of relations",))
