@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
-from sympy import Integer, Mul, S
+from sympy import Integer, Mul, S, binomial
 
 from boundcalc import prover
 from boundcalc.claims import termwise, totals
@@ -88,7 +88,9 @@ def argue(relation: Relation, context: Context, *, thorough: bool = True) -> Arg
             or next(filter(None, reduced), None)
         )
     if relation.is_order:
-        return _by_orders(relation, context, thorough) or next(filter(None, reduced), None)
+        # An exact proof with constant 1 is mostly found, or given up, far sooner than a thorough search for orders.
+        early = None if any(part.func is binomial for part in relation.parts) else next(reduced, None)
+        return early or _by_orders(relation, context, thorough) or next(filter(None, reduced), None)
     if relation.right is S.Zero or any(assumption.is_order for assumption in context.assumptions):
         return _by_orders(relation, context, thorough) or _exactly(relation, context)
     return _exactly(relation, context) or _by_orders(relation, context, thorough)

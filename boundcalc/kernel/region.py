@@ -27,6 +27,7 @@ class Region:
     def __init__(self, conditions: Iterable[Condition] = (), thorough: bool = True) -> None:
         self.conditions = tuple(conditions)
         self._thorough = thorough
+        self.settled: list[Condition] = []  # the signs that were asked for, and that no condition states
         self._known: dict[Ratio, Signs] = {}  # of irreducible factors
         for scalar, allowed in self.conditions:
             if type(scalar) is Ratio:
@@ -51,6 +52,7 @@ class Region:
         for factor, k in factors:
             if (sign := self._known.get(factor)) is None or sign not in EACH:
                 sign = self._known[factor] = self._settle(factor)
+                self.settled.append((factor, sign))
             if sign == ZERO and k < 0:
                 raise ZeroDivisionError
             result = signs.times(result, sign if k % 2 else signs.squared(sign))

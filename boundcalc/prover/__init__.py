@@ -8,10 +8,9 @@ from sympy import Expr, Symbol
 
 from boundcalc.derivation import Context, Relation
 from boundcalc.errors import Undecided
-from boundcalc.kernel.asymptotics.leading import Expansion, Leading, sole_variable
+from boundcalc.kernel.asymptotics.leading import Leading, settled
 from boundcalc.kernel.order.claim import premises
 from boundcalc.kernel.order.proof import Proof
-from boundcalc.kernel.region import Region
 from boundcalc.kernel.scalars import Ratio
 from boundcalc.kernel.signs import NEGATIVE, POSITIVE, ZERO
 from boundcalc.kernel.translate import to_term
@@ -57,11 +56,9 @@ def always_fails(relation: Relation, context: Context) -> bool:
 @lru_cache(maxsize=16)
 def _by_leading_terms(relation: Relation, context: Context) -> Leading | Literal[False] | None:
     """A proof, False if the relation always fails, or None if leading terms cannot tell."""
-    if sole_variable(relation, context):
-        given = premises(context)
-        with suppress(Undecided):
-            proof = Expansion(relation, context, Region(given.conditions, thorough=False)).proof()
-            return proof or (False if len(given.facts) == 1 else None)  # further facts might contradict the limit
+    for _, proof in settled(relation, context):
+        if proof or len(premises(context).facts) == 1:  # further facts might contradict the limit
+            return proof or False
     return None
 
 

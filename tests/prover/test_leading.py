@@ -6,9 +6,7 @@ import pytest
 
 from boundcalc import prove, prover
 from boundcalc.errors import InputError, Undecided
-from boundcalc.kernel.asymptotics.leading import Expansion
-from boundcalc.kernel.order.claim import premises
-from boundcalc.kernel.region import Region
+from boundcalc.kernel.asymptotics.leading import settled
 from boundcalc.prover.order.cells import Cover
 from tests.prover import wild
 from tests.prover.questions import question
@@ -18,9 +16,7 @@ ROUNDS = int(os.environ.get("BOUNDCALC_FUZZ", "300"))
 
 def by_leading_terms(claim, context):
     """True, False, or None where they cannot tell."""
-    with suppress(Undecided):
-        return Expansion(claim, context, Region(premises(context).conditions)).proof() is not None
-    return None
+    return next((proof is not None for _, proof in settled(claim, context)), None)
 
 
 def by_lemmas(claim, context):
@@ -60,6 +56,11 @@ def test_leading_terms_agree_with_numbers_and_with_the_lemmas():
         "exp((a - 1)*n) >> n | n >> 1; a >= 1 | a",
         "floor(n) = n | n >> 1",
         "n - floor(n) << 1 | n >> 1",
+        "n^(n - floor(n)) << n | n >> 1",
+        "n^(n - floor(n)) >> 1 | n >> 1",
+        "(n - floor(n))*n + 1 ~~ n | n >> 1",
+        "1 <~ ceiling(n) - floor(n) | n >> 1",
+        "2^floor(n) < 2^n | n >> 1",
         "log(1 - n) <~ n | n >> 1",
         "d/n << 1 | n >> 1",
     ],
@@ -74,6 +75,7 @@ def test_a_claim_that_fails_only_here_and_there_is_not_proved(text):
     [
         ("(n + 1)^a - n^a ~~ n^(a - 1)", [], "(n + 1)^a = n^a + a*n^(a-1)"),
         ("h*log(1/h) << 1", ["h << 1"], "the order of h*log(1/h), which tends to 0"),
+        ("binomial(n, floor(n/2)) ~~ 2^n/sqrt(n)", [], "floor(n/2) = n/2 - theta_1"),
         ("n^log(3) >> n*log(n)", [], "By interval arithmetic, log(3) > 1."),
         ("x <~ x^log(3)", ["x >= 1"], "By interval arithmetic, log(3) > 1."),
         ("x^(a*b) <~ x^(a^2 + b^2)", ["x >= 1"], "By Z3's decision procedure"),

@@ -16,7 +16,7 @@ def test_a_certificate_of_version_1_is_accepted(name):
     assert boundcalc.recheck(HERE / f"{name}-v1.json").status == "proved"
 
 
-@pytest.mark.parametrize("name", ["leading", "cancelling", "exponential"])
+@pytest.mark.parametrize("name", ["leading", "cancelling", "exponential", "rounded"])
 def test_a_certificate_of_version_2_is_accepted(name):
     assert boundcalc.recheck(HERE / f"{name}-v2.json").status == "proved"
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from boundcalc import deadline
 from boundcalc.derivation import Context, Relation
 from boundcalc.errors import Undecided
-from boundcalc.kernel.asymptotics.leading import Expansion, Leading
+from boundcalc.kernel.asymptotics.leading import Leading, settled
 from boundcalc.kernel.order.branch import Branch, Rejected, require
 from boundcalc.kernel.order.claim import Goal, goals, premises
 from boundcalc.kernel.order.lemmas import LEMMAS
@@ -49,13 +49,11 @@ Proof = Split | Cell | Empty | Leading
 def check(proof: Proof, relation: Relation | None, context: Context) -> None:
     """Re-check a proof against the user's own formulas, or raise Rejected."""
     try:
-        region = Region(premises(context).conditions)
         if isinstance(proof, Leading) and relation:
-            found = Expansion(relation, context, region).proof()
-            require(found, "the leading terms do not bear the claim out")
-            require(found == proof, "the leading terms are not those of the claim")
+            found = (own for _, own in settled(relation, context))
+            require(proof in found, "the leading terms are not those of a true claim")
         else:
-            _check(proof, list(goals(relation, context)), region)
+            _check(proof, list(goals(relation, context)), Region(premises(context).conditions))
     except (TypeError, ValueError, AttributeError, LookupError, ArithmeticError, Undecided) as error:
         raise Rejected(f"a step does not apply ({error})") from error
 

@@ -11,10 +11,14 @@ from boundcalc.kernel.asymptotics.formulas import of_terms
 from boundcalc.kernel.asymptotics.leading import CARES, Expansion
 from boundcalc.kernel.asymptotics.scale import Scale, Term
 from boundcalc.kernel.scalars import ONE
+from boundcalc.prover.order.reliance import by_intervals
 
 
 def steps(expansion: Expansion) -> Iterator[Step]:
     relation, compared = expansion.relation, expansion.compared()
+    yield from by_intervals(expansion.region)
+    if equations := tuple(Relation(part, "=", value) for part, value in expansion.unrounded.items()):
+        yield Step(("What follows holds uniformly in each theta between 0 and 1, where",), equations)
     yield Step(("Expand in series as ", expansion.variable, " grows." if expansion.grows else " tends to 0."))
     yield from _cancellations(expansion)
     names = ("left side", "right side") if relation.is_order else ("left side less the right side",)

@@ -8,7 +8,7 @@ from sympy import Expr, S
 
 from boundcalc.derivation import Context, Op, Relation, Step, listed
 from boundcalc.kernel import algebra, scalars
-from boundcalc.kernel.asymptotics.leading import Expansion, Leading
+from boundcalc.kernel.asymptotics.leading import Leading, settled
 from boundcalc.kernel.order import series
 from boundcalc.kernel.order.branch import Branch, Fact, Rejected, Row, Signed, Statement
 from boundcalc.kernel.order.claim import Goal, goals
@@ -22,7 +22,7 @@ from boundcalc.kernel.translate import from_scalar, from_term
 from boundcalc.prover.conditions import as_relation
 from boundcalc.prover.order import expansions
 from boundcalc.prover.order.cells import Cover
-from boundcalc.prover.order.reliance import Audited, why_empty
+from boundcalc.prover.order.reliance import by_intervals, by_z3, why_empty
 from boundcalc.prover.sampling import Point, points
 
 MAX_STEPS = 40  # of one refutation; a longer one is summarised
@@ -45,6 +45,7 @@ _REASONS = {
     "next_integer": "Both sides are integers",
     "factorial_bounds": "The factorial is log-convex",
     "binomial_bounds": "By the usual bounds on a binomial coefficient",
+    "central_bound": "A binomial coefficient is largest in the middle",
     "size": "Along a subsequence",
     "dichotomy": "Along a subsequence",
     "sign": "By sign",
@@ -54,21 +55,18 @@ _SIGN_OPS: dict[int, Op] = {POSITIVE: ">", NEGATIVE: "<"}
 
 
 def explain(proof: Proof, relation: Relation | None, context: Context) -> tuple[Step, ...]:
-    cover = Cover(context)
     if isinstance(proof, Leading) and relation:
-        audited = Audited(cover.region.conditions)
-        expansion = Expansion(relation, context, audited)
-        expansion.proof()
-        return *audited.steps(), *expansions.steps(expansion)
-    wanted = list(goals(relation, context))
+        return tuple(expansions.steps(next(way for way, own in settled(relation, context) if own == proof)))
+    cover, wanted = Cover(context), list(goals(relation, context))
 
     def argument(leaf: Proof, region: Region) -> tuple[Step, ...]:
         if not isinstance(leaf, Cell):
             return (Step((f"By {why_empty(region) or 'linear arithmetic'}, no values of the parameters fit.",)),)
-        check_cell(leaf, wanted, audited := Audited(region.conditions))
+        check_cell(leaf, wanted, asked := Region(region.conditions))
+        signs = (*by_intervals(asked), *by_z3(asked))
         if point := next(points(region, cover.parameters), None):
-            return *audited.steps(), *_argument(leaf, wanted, relation, point)
-        return *audited.steps(), Step(("The certificate lists the steps of this case.",))
+            return *signs, *_argument(leaf, wanted, relation, point)
+        return *signs, Step(("The certificate lists the steps of this case.",))
 
     arguments = [(when, argument(leaf, region)) for when, leaf, region in _leaves(proof, cover.region, ())]
     if len(arguments) == 1:

@@ -149,12 +149,20 @@ def counting(model: Model) -> Iterator[Task]:
         if atom.kind == "factorial" and model.is_delicate:
             yield instance, "factorial_bounds", atom
         elif atom.kind == "binomial":
+            if any(_doubles(term, atom.inner[0]) for term in model.tableau.limits):
+                yield instance, "central_bound", atom
             if model.alike(*atom.inner) and algebra.log_atom(atom) in model.tableau.forms:
                 yield instance, "binomial_bounds", atom, 1
             if algebra.factorial(atom.inner[1]) in (other.term for other in model.tableau.atoms):
                 yield instance, "falling_power", atom
             yield from _multiples(model.tableau, atom)
             yield define, atom
+
+
+def _doubles(logarithm: Term, count: Term) -> bool:
+    """Whether it is that of a formula with the factor 2^(-count), or with its reciprocal."""
+    weights, own = dict(logarithm.items), algebra.product(count, algebra.log(algebra.number(2))).varying
+    return any(all(weights.get(m) == c for m, c in side.items) for side in (own, -own))
 
 
 def _multiples(tableau: Tableau, atom: Atom) -> Iterator[Task]:

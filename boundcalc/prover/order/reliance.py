@@ -1,40 +1,40 @@
 """Where a proof rests on more than exact arithmetic."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 
-from boundcalc.derivation import Relation, Step, listed
+from boundcalc.derivation import Step, listed
 from boundcalc.errors import Undecided
 from boundcalc.kernel.axioms import Condition
 from boundcalc.kernel.region import Region
 from boundcalc.kernel.scalars import Constant, Ratio
-from boundcalc.kernel.signs import EACH, Signs
+from boundcalc.kernel.signs import EACH
 from boundcalc.prover.conditions import as_relation
 
 Z3, INTERVALS = "Z3's decision procedure for arithmetic", "interval arithmetic"
 
 
-class Audited(Region):
-    """A region that notes which of the signs that it is asked for come from Z3 or from intervals."""
+def by_intervals(region: Region) -> Iterator[Step]:
+    """For a region that has been asked for the signs that a proof needs."""
+    return _said(
+        INTERVALS, [c for c in region.settled if c[0].signs not in EACH and _has_irrational(c[0].all_constants)]
+    )
 
-    def __init__(self, conditions: Iterable[Condition]) -> None:
-        super().__init__(conditions)
-        self._unaided = Region(self.conditions, thorough=False)
-        self._noted: dict[str, list[Relation]] = {}
 
-    def _settle(self, factor: Ratio) -> Signs:
-        sign = super()._settle(factor)
-        try:
-            self._unaided.sign(factor)
-            tool = INTERVALS if factor.signs not in EACH and _has_irrational(factor.all_constants) else None
-        except Undecided:
-            tool = Z3
-        if tool:
-            self._noted.setdefault(tool, []).append(as_relation((factor, sign)))
-        return sign
+def by_z3(region: Region) -> Iterator[Step]:
+    unaided = Region(region.conditions, thorough=False)
+    return _said(Z3, [condition for condition in region.settled if not _settles(unaided, condition[0])])
 
-    def steps(self) -> Iterator[Step]:
-        for tool, relations in self._noted.items():
-            yield Step((f"By {tool}, ", *listed(relations), "."))
+
+def _settles(region: Region, factor: Ratio) -> bool:
+    with suppress(Undecided):
+        return bool(region.sign(factor))
+    return False
+
+
+def _said(tool: str, conditions: Sequence[Condition]) -> Iterator[Step]:
+    if conditions:
+        yield Step((f"By {tool}, ", *listed(map(as_relation, conditions)), "."))
 
 
 def why_empty(region: Region) -> str | None:

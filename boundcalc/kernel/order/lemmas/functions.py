@@ -122,3 +122,13 @@ def binomial_bounds(branch: Branch, atom: Atom, mirrored: int) -> Cases:
     above = (product(k, ratio + ONE), product(k, branch.log(d)), product(d, algebra.log(number(2))))
     bounds: list[Statement] = [Row(product(k, ratio) - order, "<="), *(Row(order - bound, "<=") for bound in above)]
     return [bounds, [Fact(k, "<", ONE)], [Fact(d, "<", k)]]
+
+
+@lemma
+def central_bound(branch: Branch, atom: Atom) -> Cases:
+    """binomial(d, k) <= binomial(d, d/2) <= 2^d/sqrt(d) for 0 < k <= d, by log-convexity and Gautschi's inequality."""
+    require(atom.kind == "binomial", "not a binomial")
+    d, k = atom.inner
+    log_ratio(branch, d, k)
+    bound = product(d, algebra.log(number(2))) - branch.log(d).scaled(HALF)
+    return [[Row(algebra.log_atom(atom) - bound, "<=")], [Fact(d, "<", k)]]
