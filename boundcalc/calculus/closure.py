@@ -102,7 +102,11 @@ class Closure:
             is_on_sign = needed.op != "!=" and needed.left.func is not Abs and not needed.left.has(Sum, Integral)
             if is_on_sign and span.x in needed.symbols and not holds(needed, span.interior):
                 raise Undecided(f"each term of a sum or integral must be defined, and {plain(needed)} was not proved")
+        done = len(self.steps)
         value = self._order(body, span) if orientation else S.Zero
+        if value in INFINITE and span.divergent() is S.Zero:
+            self.steps[done:] = [Step(("The range is a single point:",), (Relation(tidy(total), "=", S.Zero),))]
+            return S.Zero
         return negate(value) if orientation < 0 else value
 
     def _order(self, body: Expr, span: Span) -> Expr:

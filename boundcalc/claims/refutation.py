@@ -36,7 +36,7 @@ class Refutation:
 
     @property
     def reason(self) -> Sentence:
-        if self.is_implied and self.failed == totals.FALSE:
+        if self.is_implied and self.failed is totals.FALSE:
             return *located(self.witness), "a sum or integral diverges."
         if self.is_implied and not self.failed.is_order:
             return *located(self.witness), "the claim would give ", self.failed, ", which is false."

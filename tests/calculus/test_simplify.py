@@ -73,6 +73,11 @@ def test_what_no_theorem_covers_is_undecided(formula):
     assert answer(formula).status == "undecided"
 
 
+@pytest.mark.parametrize("formula", ["integral(sqrt(x - 1), x, 0, 1)", "n^sum(1/j^3, j, 1, oo)"])
+def test_no_order_is_made_up_for_a_total(formula):
+    assert answer(formula).status == "undecided"
+
+
 @pytest.mark.parametrize("formula", ["sqrt(1 - n)", "1/(n - n)", "sum(1/j, j, 0, n)", "sum(1/(n - j), j, 1, n)"])
 def test_an_undefined_formula_is_bad_input(formula):
     with pytest.raises(InputError):

@@ -64,7 +64,8 @@ def _divergent(total: Sum | Integral, context: Context) -> Enclosure:
     steps: list[Step] = []
     with suppress(Irregular):
         if orientation > 0 and not body.has(Sum, Integral) and Totals(steps).of(body, span) is S.Infinity:
-            return Enclosure(S.Infinity, S.Infinity, tuple(steps))
+            value = span.divergent()
+            return Enclosure(value, value, tuple(steps) if value else ())
     return Enclosure()
 
 

@@ -68,6 +68,11 @@ class Span:
         """For a sum, the number of terms."""
         return add(subtract(self.high, self.low), S.One if self.discrete else S.Zero)
 
+    def divergent(self) -> Expr:
+        """The value of a total that diverges: infinite, but 0 in the regime where its range shrinks to a point."""
+        is_wide = self.discrete or self.low in INFINITE or self.high in INFINITE
+        return S.Infinity if is_wide or decide(Relation(self.low, "<", self.high), self.context) else S.Zero
+
     def between(self, low: Expr, high: Expr) -> Span:
         return replace(self, low=low, high=high)
 
