@@ -107,7 +107,7 @@ def _candidates(g: Constant, values: dict[Constant, Any], conditions: Sequence[C
                 a, b = (polynomial_at(factor.numerator, p._constant, mpq) for p in (at_one, at_two))
                 roots.add(1 - a / (b - a))  # exact if the factor is linear
     ends, share = sorted(roots), _FRACTIONS[len(values) % len(_FRACTIONS)]
-    found: list[Any] = []
+    found: list[Any] = ends[:] if any(allowed == signs.ZERO for _, allowed in conditions) else []
     for part, reach in (
         (share, 1 + share),
         (share / 8, share / 4),

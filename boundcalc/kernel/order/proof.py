@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from boundcalc import deadline
@@ -82,7 +82,7 @@ def check_cell(cell: Cell, wanted: Sequence[Goal], region: Region) -> None:
         while pending:
             deadline.check()
             step, branch = pending.pop()
-            require(all(region.sign(d) != ZERO for d in _divisors(step.args)), "a step divides by zero")
+            require(ZERO not in map(region.sign, _divisors(*step.args)), "a step divides by zero")
             cases = LEMMAS[step.lemma](branch, *step.args)
             require(len(cases) == len(step.cases), "a split leaves out a case")
             for statements, continuation in zip(cases, step.cases, strict=True):
@@ -91,9 +91,11 @@ def check_cell(cell: Cell, wanted: Sequence[Goal], region: Region) -> None:
                 pending.append((continuation, child))
 
 
-def _divisors(argument: object) -> Iterator[Scalar]:
-    if isinstance(argument, tuple):
-        for part in argument:
-            yield from _divisors(part)
-    elif isinstance(argument, Term | Atom | Ratio):
-        yield from sorted(argument.divisors, key=str)
+def _divisors(*arguments: Any) -> list[Scalar]:
+    parts, found = list(arguments), set()
+    for part in parts:
+        if isinstance(part, tuple):
+            parts += part
+        elif isinstance(part, (Term, Atom, Ratio)):
+            found |= part.divisors
+    return sorted(found, key=str)
