@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
-from sympy import Integer, Mul, S, binomial
+from sympy import Integer, Mul, S, binomial, exp
 
 from boundcalc import prover
 from boundcalc.claims import termwise, totals
@@ -22,6 +22,7 @@ from boundcalc.prover.order.explain import explain
 
 ORDER_KERNEL, EXACT_KERNEL = "order kernel", "exact kernel"
 LARGE = Integer(1000)
+SHORT_CLAIM = 40  # subformulas; an exact proof of a longer order claim is too slow to be worth a try
 
 
 class Duty(NamedTuple):
@@ -88,12 +89,20 @@ def argue(relation: Relation, context: Context, *, thorough: bool = True) -> Arg
             or next(filter(None, reduced), None)
         )
     if relation.is_order:
-        # An exact proof with constant 1 is mostly found, or given up, far sooner than a thorough search for orders.
-        early = None if any(part.func is binomial for part in relation.parts) else next(reduced, None)
-        return early or _by_orders(relation, context, thorough) or next(filter(None, reduced), None)
-    if relation.right is S.Zero or any(assumption.is_order for assumption in context.assumptions):
+        early = next(reduced, None) if thorough and _is_short_exponential(relation, context) else None
+        late = filter(None, reduced if len(relation.parts) <= SHORT_CLAIM else ())
+        return early or _by_orders(relation, context, thorough) or next(late, None)
+    is_sign = relation.right is S.Zero and not relation.left.is_Add  # as in the conditions for being defined
+    if is_sign or any(assumption.is_order for assumption in context.assumptions):
         return _by_orders(relation, context, thorough) or _exactly(relation, context)
     return _exactly(relation, context) or _by_orders(relation, context, thorough)
+
+
+def _is_short_exponential(relation: Relation, context: Context) -> bool:
+    """Such a claim often holds with constant 1, which is then proved far sooner than its orders are searched."""
+    exponents = (part.args[-1] for part in relation.parts if part.is_Pow or part.func is exp)
+    is_short = len(relation.parts) <= SHORT_CLAIM and all(part.func is not binomial for part in relation.parts)
+    return is_short and not all(map(context.is_constant, exponents))
 
 
 def _by_orders(relation: Relation, context: Context, thorough: bool) -> Argument | None:

@@ -63,7 +63,7 @@ def parameter_ranges(
                 found += [case.claim.when + c.when for c in prover.cases(stronger, case.to_prove) if c.holds]
     ranges = [when for when in found if when and all(map(context.is_constant, when))]
     unproved = [claim for claim in claims if claim != failed or totals.has_totals(claim, *context.assumptions)]
-    return [needed(when, context) for when in ranges if mends(when, unproved, context)]
+    return [needed(when, context) if len(when) > 1 else when for when in ranges if mends(when, unproved, context)]
 
 
 def _is_hard(claim: Relation) -> bool:
