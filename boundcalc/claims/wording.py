@@ -5,11 +5,11 @@ from contextlib import suppress
 
 from boundcalc.derivation import Relation, Sentence, Step, listed
 from boundcalc.errors import Undecided
-from boundcalc.kernel.asymptotics.formulas import T, of_terms
 from boundcalc.kernel.asymptotics.numbers import enclosure
 from boundcalc.kernel.asymptotics.scale import UNIT
 from boundcalc.kernel.asymptotics.series import Series
 from boundcalc.kernel.scalars import ONE, Ratio
+from boundcalc.prover.formulas import T, of_terms
 from boundcalc.prover.witness import Witness
 
 MAX_DIGITS = 400

@@ -18,7 +18,7 @@ from boundcalc.derivation import Context, Op, Relation, Sentence, listed
 from boundcalc.documents import constants
 from boundcalc.documents.problem import Facts, Problem, is_consistent
 from boundcalc.errors import OutOfTime
-from boundcalc.kernel.asymptotics.formulas import T
+from boundcalc.prover.formulas import T
 from boundcalc.syntax import substitute
 
 SHARE_FOR_A_PATH = 0.5  # of the time that is left, so that the next path gets its turn

@@ -8,11 +8,11 @@ import sympy
 
 from boundcalc.errors import Undecided
 from boundcalc.kernel.asymptotics import series
-from boundcalc.kernel.asymptotics.formulas import T, of_terms
 from boundcalc.kernel.asymptotics.numbers import Undefined, Unknown
 from boundcalc.kernel.asymptotics.path import Graph, Path
 from boundcalc.kernel.asymptotics.scale import ITERATED
 from boundcalc.kernel.scalars import ONE
+from boundcalc.prover.formulas import T, of_terms
 from boundcalc.syntax import parse_formula, parse_relations
 
 FUNCTIONS = {sympy.Add: lambda *x: sum(x), sympy.Mul: lambda *x: mpmath.fprod(x), sympy.Pow: mpmath.power}

@@ -49,6 +49,18 @@ def test_the_oracle_sees_false_claims(text):
     assert wild.counterexample(claim, context, random.Random(0))
 
 
+@pytest.mark.parametrize("shape", ["{sums} <~ {all}", "max({maxima}) <~ {all}"])
+def test_the_cases_of_many_maxima_add_up_and_do_not_multiply(shape):
+    rng = random.Random(0)
+    terms = [f"{a}^({rng.randint(-3, 3)}/2)*{b}^({k}/7)" for k in range(1, 17) for a, b in [rng.sample("uvxy", 2)]]
+    pairs = list(zip(terms, terms[1:] + terms[:1], strict=True))
+    sums, maxima = " + ".join(f"max({a}, {b})" for a, b in pairs), ", ".join(f"{a} + {b}" for a, b in pairs)
+    steps = list(prover.certify(*question(shape.format(sums=sums, maxima=maxima, all=" + ".join(terms)))).refutations)
+    for step in steps:
+        steps += step.cases
+    assert sum(not step.cases for step in steps) <= 2 * len(terms)
+
+
 def regimes(cases):
     return [(" and ".join(map(plain, when)), label) for when, label in cases]
 

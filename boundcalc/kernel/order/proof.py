@@ -92,7 +92,8 @@ def check_cell(cell: Cell, wanted: Sequence[Goal], region: Region) -> None:
 
 
 def _divisors(*arguments: Any) -> list[Scalar]:
-    parts, found = list(arguments), set()
+    parts = list(arguments)
+    found: set[Scalar] = set()
     for part in parts:
         if isinstance(part, tuple):
             parts += part

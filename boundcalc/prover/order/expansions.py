@@ -7,10 +7,10 @@ from sympy import Expr, postorder_traversal
 
 from boundcalc.derivation import Relation, Sentence, Step
 from boundcalc.errors import Undecided
-from boundcalc.kernel.asymptotics.formulas import of_terms
 from boundcalc.kernel.asymptotics.leading import CARES, Expansion
 from boundcalc.kernel.asymptotics.scale import Scale, Term
 from boundcalc.kernel.scalars import ONE
+from boundcalc.prover.formulas import of_terms
 from boundcalc.prover.order.reliance import by_intervals
 
 

@@ -11,9 +11,9 @@ from sympy import Expr, Symbol, ceiling
 
 from boundcalc.derivation import Context, Relation
 from boundcalc.errors import Undecided
-from boundcalc.kernel.asymptotics.formulas import of_terms
 from boundcalc.kernel.asymptotics.path import Path
 from boundcalc.kernel.asymptotics.series import Series
+from boundcalc.prover.formulas import of_terms
 from boundcalc.prover.witness.polish import polished
 from boundcalc.prover.witness.problem import Problem
 from boundcalc.prover.witness.walk import Walk
