@@ -107,6 +107,9 @@ def order_relations(left: Expr, sign: str, right: Expr) -> tuple[list[Relation],
         gap = _excess(start, main) if one_sided else _size(subtract(start, main))
         if before and one_sided and start != main and [(t.letter, t.args[0]) for t in before] != [(*letters, size)]:
             raise Undecided("an inequality with order terms on both sides is read only if they are the same")
+        signed = [term.args[0] for term in before if term.letter == "Theta"]
+        if one_sided and signed and (is_flipped or not all(map(is_visibly_nonnegative, signed))):
+            raise Undecided(f"'{sign}' after a Theta(...) that may be negative has no agreed meaning")
         return _absorbed([] if before and start == main else [gap], before, op, size), [*before, *terms]
     if subtracted and sign != "=":
         raise Undecided(f"'{sign}' before a subtracted {terms[0].letter}(...) has no agreed meaning")

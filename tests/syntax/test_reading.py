@@ -293,7 +293,7 @@ def test_relations(text, expected):
     "text",
     [
         *("a = n^{O(1)}", "O(a) = b", "a >= O(b)", "a = O_P(b)", r"a = \tilde O(b)", "a = (1 + o(1))^n"),
-        *("a = O(b) + o(c)", "-Theta(a) = Omega(a)", "a + O(b) <= 2*a + O(1)"),
+        *("a = O(b) + o(c)", "-Theta(a) = Omega(a)", "a + O(b) <= 2*a + O(1)", "a - Theta(a) <= a + O(1)"),
     ],
 )
 def test_order_notation_without_a_plain_meaning_is_undecided(text):
