@@ -24,7 +24,7 @@ from speed_tools import CAP, limit_verdict
 from boundcalc import deadline, syntax
 from boundcalc.errors import BoundcalcError, OutOfTime
 
-ROUNDS = 3
+ROUNDS = 5
 WARM_UP = ["log(n + 1)^2/n + exp(-n) << 1/sqrt(n)", "y/sqrt(n) + y^2/n^q <~ y/sqrt(n)"]  # these load the code
 
 
@@ -135,6 +135,11 @@ def main() -> None:
         ("on all the claims", median(ours, claims)),
     ):
         print(f"| {what} | {own:.2f} | {median(theirs, shared) / own:.1f}x |")
+    ratios = [theirs[claim].seconds / ours[claim].seconds for claim in shared]
+    print(f"\nClaim by claim, the median ratio is {statistics.median(ratios):.1f}x", end=" ")
+    print(
+        f"and the geometric mean {statistics.geometric_mean(ratios):.1f}x; {sum(r < 1 for r in ratios)} are below 1x."
+    )
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from os import PathLike
 from typing import TypeAlias, TypedDict
 
@@ -23,6 +24,7 @@ _SHAPES = [
     (re.compile(r"\\epsilon|ϵ"), r"\varepsilon", r"\epsilon"),
     *((re.compile(rf"\\var{name}"), rf"\{name}", rf"\var{name}") for name in ("theta", "phi", "rho", "kappa", "sigma")),
 ]
+_read = lru_cache(maxsize=128)(syntax.read)  # in a batch, assumptions such as `n >> 1` recur
 
 
 class Options(TypedDict, total=False):
@@ -78,7 +80,7 @@ class Question:
 
     def read(self, text: str, *, drop_order: bool = False) -> syntax.Reading:
         """A formula or relations. What the reader has to tell, or found declared, is kept for the answer."""
-        reading = syntax.read(text, self.declarations, drop_order=drop_order)
+        reading = _read(text, self.declarations, drop_order=drop_order)
         self.notes += [(note,) for note in reading.notes if (note,) not in self.notes]
         self._subscripts |= reading.parameters
         self.spellings |= {ours: theirs for pattern, ours, theirs in _SHAPES if pattern.search(text)}

@@ -31,6 +31,8 @@ def _formula(formula: Expr, gap: str = " ") -> str:
     """`gap` stands around `+` and `-`; exponents have none."""
     if formula.is_Symbol:
         return str(formula.name)
+    if formula.is_Integer:
+        return str(formula.p)
     if isinstance(formula, Add):
         first, *rest = terms(formula)
         signed = (f"{gap}{'-' if term.negative else '+'}{gap}{_quotient(term, gap)}" for term in rest)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from sympy import Expr, S, Symbol
 
@@ -150,6 +151,7 @@ def parse_relations(text: str, declarations: Declarations = _NO_DECLARATIONS) ->
     return reading.relations
 
 
+@lru_cache(maxsize=128)
 def parse_name(text: str) -> str:
     """The name of one symbol in any spelling: `lambda_1` for `\\lambda_1`."""
     parser = Parser(text, Declarations(names=frozenset({text.strip()})))

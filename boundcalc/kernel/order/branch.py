@@ -91,9 +91,10 @@ class Branch:
 
     def require_defined(self, term: Term) -> None:
         """No atom that is zero has an exponent that is not positive, so the term may be multiplied and factored."""
-        for atom, exponent in term.powers:
-            if atom.signs & ZERO and self.scalar_sign(exponent) != POSITIVE:
-                require(self.atom_sign(atom) != ZERO, "a step divides by zero")
+        for monomial, _ in term.items:
+            for atom, exponent in () if monomial.is_positive else monomial.powers:
+                if atom.signs & ZERO and self.scalar_sign(exponent) != POSITIVE:
+                    require(self.atom_sign(atom) != ZERO, "a step divides by zero")
 
     def sign(self, term: Term) -> Signs:
         """The one sign that the term has."""

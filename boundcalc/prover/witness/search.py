@@ -78,6 +78,8 @@ def _attempts(walk: Walk, rounds: int) -> Iterator[Path | None]:
     for turn in range(max(rounds, 1) if problem.free else 0):
         if not (path := walk.mend(walk.scatter(origin, parameters) if turn else origin, ranges)):
             continue
+        if path is not origin and not problem.goal and problem.is_witness(path):
+            yield path
         if (key := tuple(path.values[node].terms for node in parameters)) not in tried:
             tried.add(key)
             programs = [(problem.assumptions + problem.goal, CANDIDATES_PER_PROGRAM if rounds or suits else 1)]
