@@ -13,7 +13,7 @@ from boundcalc.calculus.regimes.merging import merge
 from boundcalc.calculus.regimes.splitting import Split, by_regime, sign
 from boundcalc.calculus.shortening.shortener import Shortener
 from boundcalc.calculus.totals.orders import Totals
-from boundcalc.calculus.totals.span import Irregular, Span, span_of, with_whole_limits
+from boundcalc.calculus.totals.span import Irregular, Span, require_uncancelled, span_of, with_whole_limits
 from boundcalc.derivation import Context, Regime, Relation, Step
 from boundcalc.errors import Undecided
 from boundcalc.kernel.domain import conditions
@@ -48,6 +48,7 @@ class Closure:
 
     def closed(self, formula: Expr) -> Expr:
         """For a formula as the user wrote it."""
+        require_uncancelled(formula)
         tidied = collected(formula)
         for total in map(collected, _totals(formula)):
             if not tidied.has(total) and self._total(total) in INFINITE:  # collecting terms has cancelled it

@@ -33,7 +33,7 @@ from boundcalc.calculus.layout import tidy
 from boundcalc.calculus.regimes.splitting import Split, by_regime
 from boundcalc.calculus.totals.breaks import find_break, place
 from boundcalc.calculus.totals.orders import Totals
-from boundcalc.calculus.totals.span import Irregular, Span, is_open, span_of, with_whole_limits
+from boundcalc.calculus.totals.span import Irregular, Span, is_open, require_uncancelled, span_of, with_whole_limits
 from boundcalc.derivation import Context, Regime, Step
 
 _MAX_WRITTEN_OUT = 200
@@ -53,6 +53,7 @@ def enclosures(total: Sum | Integral, context: Context, method: Method | None = 
             found = _divergent(collected(total), regime)
         yield Regime(value=found.upper, lower=found.lower, steps=found.steps)
 
+    require_uncancelled(total)
     regimes = by_regime(compute, with_whole_limits(total, context))
     return tuple(Enclosure(r.lower, r.value, tuple(r.steps), r.when) for r in regimes)
 

@@ -11,6 +11,7 @@ from boundcalc.calculus.algebra import (
     INFINITE,
     Factor,
     add,
+    collected,
     factors,
     from_factors,
     outermost,
@@ -142,6 +143,15 @@ def span_of(total: Sum | Integral, context: Context) -> tuple[Expr, Span, int]:
     ):
         x = Symbol(x.name, real=True)
     return substitute(body, {index: x}), Span(x, low, high, discrete, context), 0 if empty else 1 if ordered else -1
+
+
+def require_uncancelled(formula: Expr) -> None:
+    """Raise Undecided if collecting the terms of a total would hide an inner one that may diverge."""
+    for total in formula.atoms(Sum, Integral):
+        body = outermost(total)[1]
+        endless = [inner for inner in body.atoms(Sum, Integral) if isinstance(inner, Integral) or inner.has(*INFINITE)]
+        if not all(collected(body).has(collected(inner)) for inner in endless):
+            raise Undecided("an inner sum or integral cancels, and it may diverge")
 
 
 def unshifted(end: Expr) -> Expr:
