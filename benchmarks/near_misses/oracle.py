@@ -17,6 +17,8 @@ from benchmarks.near_misses.generator import Claim
 from benchmarks.near_misses.huge import PRECISION, Log, Point, log_of, parse, value_of
 
 FAR = tuple((mpfr(log_log_t), Log(1, 0)) for log_log_t in (1e20, 1e60, 1e180))
+# For paths on which a high power of log(log(log(t))) still hides a power of log(log(t)) at the first of those.
+FARTHER = tuple((mpfr(log_log_t), Log(1, 0)) for log_log_t in (1e45, 1e90, 1e180))
 # For paths with exp(t), and for those such as t + 1, whose second term must stay visible.
 NEARER = [tuple((0, Log(0, mpfr(x))) for x in logs) for logs in ((1e12, 1e48, 1e192), (30, 120, 480), (20, 60, 180))]
 RELATION = re.compile(r"(<~|>~|~~|<<|>>|<=|>=|!=|<|>|=)")
@@ -30,7 +32,7 @@ Path = Mapping[str, str]
 def is_witness(claim: Claim, witness: Path) -> bool:
     """Whether the assumptions hold along it and the claim fails."""
     with gmpy2.context(PRECISION):
-        for scales in (FAR, *NEARER):
+        for scales in (FAR, FARTHER, *NEARER):
             points = _points(witness, claim.parameters, scales)
             if all(_holds(relation, points) for relation in claim.assumptions) and _holds(claim.text, points) is False:
                 return True
