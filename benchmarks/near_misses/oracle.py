@@ -43,9 +43,17 @@ def counterexample(claim: Claim, paths: int) -> Path | None:
     """The first of so many random paths that meet the assumptions on which the claim fails."""
     with gmpy2.context(PRECISION):
         for path in islice(_paths(claim), paths):
-            if not _holds(claim.text, _points(path, claim.parameters, FAR), keeps_pace=0.99):
+            if not _holds(claim.text, _points(_hastened(path, claim), claim.parameters, FAR), keeps_pace=0.99):
                 return path
     return None
+
+
+def _hastened(path: Path, claim: Claim) -> Path:
+    """The same curve with t for log(t), if its symbols see only that: else a constant could hide log(log(n))."""
+    own = {name: path[name] for name in _names(claim.text)}
+    if any("*t^(0)*" not in text for name, text in own.items() if name not in claim.parameters):
+        return path
+    return {name: text.replace("t^(0)*log(t)", "t") for name, text in own.items()}
 
 
 def _points(path: Path, parameters: Sequence[str], scales: Sequence[tuple[Any, Log]]) -> list[Point]:

@@ -32,6 +32,11 @@ def test_the_oracle_tells_true_from_false(text, is_false):
     assert (oracle.counterexample(claim, 200) is not None) == is_false
 
 
+def test_the_oracle_is_not_misled_by_a_constant_beside_a_slow_term():
+    claim = Claim("100*log(log(n))^(1/2) <~ max(log(log(n))^(1/2), 100)", ("n >> 1",), ())
+    assert oracle.counterexample(claim, 200) is None
+
+
 def test_the_oracle_rejects_bad_witnesses():
     claim = Claim("d <~ n", ("n >> 1", "d <= n^2"), ())
     assert oracle.is_witness(claim, {"n": "t", "d": "t*log(t)"})
