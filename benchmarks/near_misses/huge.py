@@ -78,6 +78,8 @@ def value_of(node: ast.expr, point: Point) -> Any:
             return mpq(number)
         case ast.Name(name) if name in point.parameters:
             return point.parameters[name]
+        case ast.BinOp(base, ast.Pow(), ast.Constant(int(power))):
+            return value_of(base, point) ** power
         case ast.UnaryOp(ast.USub(), x):
             return -value_of(x, point)
         case ast.BinOp(left, op, right) if type(op) in _ARITHMETIC:

@@ -25,6 +25,7 @@ def test_no_verdict_fails_the_oracle():
         ("n + 100*log(n) ~~ n", False),
         ("n/log(log(n)) << n", False),
         ("n^w << n^2", True),
+        ("n^((1 + w)^2/(1 + w)) ~~ n^(1 + w)", False),
     ],
 )
 def test_the_oracle_tells_true_from_false(text, is_false):
