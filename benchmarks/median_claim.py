@@ -7,6 +7,7 @@ is "proved" or "refuted".
 """
 
 import argparse
+import gc
 import json
 import statistics
 import subprocess
@@ -77,6 +78,7 @@ def in_batch(claims: list[Claim]) -> list[Timing]:
 def in_sympy(claims: list[Claim]) -> list[Timing]:
     """The limit of the ratio as n grows, or as the symbol moves that is assumed to. It is told no other assumption."""
     timings = []
+    gc.freeze()
     for claim in claims:
         links = [link.map(syntax.evaluated) for link in syntax.parse_relations(claim.args[0])]
         symbols = {symbol.name: symbol for link in links for symbol in link.symbols}

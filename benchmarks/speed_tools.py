@@ -1,5 +1,6 @@
 """Each tool, asked as its users would ask it. A peer is handed parsed formulas; boundcalc starts from the text."""
 
+import gc
 import math
 import operator
 import pkgutil
@@ -106,6 +107,7 @@ def time_each(tool: str, questions: list[Question]) -> dict[Question, Timing]:
     for room in (boundcalc.calculus, boundcalc.claims, boundcalc.prover):  # loading code counts under start-up
         for module in pkgutil.walk_packages(room.__path__, f"{room.__name__}."):
             import_module(module.name)
+    gc.freeze()  # or a full collection of the loaded modules is charged to whichever question it falls on
     with mock.patch.object(z3.Solver, "check", autospec=True, side_effect=z3.Solver.check) as check:
         for question in questions:
             reading = syntax.read(question.text)

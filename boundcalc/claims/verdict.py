@@ -17,6 +17,7 @@ from boundcalc.errors import InputError, OutOfTime, Undecided
 from boundcalc.kernel.asymptotics.path import Graph
 from boundcalc.prover.witness import find, is_met
 
+ROUTINE_CLAIM = 30  # subformulas
 SECONDS_FOR_REPAIR = 3.0  # and at most half of the time left, so that it cannot cost the verdict
 
 
@@ -58,8 +59,9 @@ def settle(claims: Sequence[Relation], context: Context, *, witness: bool = True
 
 
 def _is_routine(claim: Relation, context: Context) -> bool:
-    """Whether a proof is tried first. The order prover glances at counterexamples itself, once it meets trouble."""
-    return claim.is_order and not totals.has_totals(claim, *context.assumptions)
+    """Whether a proof is tried before any glance at counterexamples, because a failed one would cost little."""
+    is_short = len(claim.parts) <= ROUTINE_CLAIM
+    return claim.is_order and is_short and not totals.has_totals(claim, *context.assumptions)
 
 
 def _require_consistent(context: Context) -> tuple[Sentence, ...]:
