@@ -19,7 +19,6 @@ from boundcalc.prover.witness import Witness, find
 
 # Rounds of search: before any proof, before that of a hard repair, after a quick proof fails, and at the end.
 GLANCE, LOOK, SEARCH, LAST_RESORT = 0, 2, 24, 90
-LARGE_CLAIM = 60  # nodes
 
 
 @dataclass(frozen=True)
@@ -41,11 +40,6 @@ class Refutation:
         if self.is_implied and not self.failed.is_order:
             return *located(self.witness), "the claim would give ", self.failed, ", which is false."
         return *located(self.witness), *outcome(self.failed, self.witness), "."
-
-
-def is_large(claim: Relation) -> bool:
-    """Whether a short search for a witness is likely to cost less than a failed proof."""
-    return len(claim.parts) > LARGE_CLAIM
 
 
 def refute(claim: Relation, context: Context, rounds: int, others: Sequence[Relation] = ()) -> Refutation | None:

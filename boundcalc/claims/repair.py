@@ -11,7 +11,7 @@ from boundcalc import prover
 from boundcalc.calculus.regimes.conditions import needed
 from boundcalc.claims import guesses, totals
 from boundcalc.claims.argument import argue
-from boundcalc.claims.refutation import GLANCE, LOOK, Refutation, is_large, refute
+from boundcalc.claims.refutation import GLANCE, LOOK, Refutation, refute
 from boundcalc.derivation import Context, Op, Relation
 from boundcalc.errors import InputError, Undecided
 from boundcalc.kernel.asymptotics.leading import CARES
@@ -27,6 +27,7 @@ from boundcalc.prover.witness import Witness, is_met
 MAX_CONDITIONS = 3
 MAX_SEARCHES = 14
 MAX_PROOFS = 4
+LARGE_CLAIM = 60  # subformulas
 
 _SAMPLES: tuple[tuple[Op, Expr], ...] = (
     ("<", S.One / 4),
@@ -67,7 +68,9 @@ def parameter_ranges(
 
 
 def _is_hard(claim: Relation) -> bool:
-    return is_large(claim) or any(side.has(exp, factorial, binomial) for side in (claim.left, claim.right))
+    """Whether a short search for a witness is likely to cost less than a failed proof."""
+    is_large = len(claim.parts) > LARGE_CLAIM
+    return is_large or any(side.has(exp, factorial, binomial) for side in (claim.left, claim.right))
 
 
 def _serves_throughout(witness: Witness, claim: Relation, context: Context) -> bool:

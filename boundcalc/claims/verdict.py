@@ -43,13 +43,10 @@ def settle(claims: Sequence[Relation], context: Context, *, witness: bool = True
         return None if unproved() else proved(undecided, [(claim, arguments[claim]) for claim in claims])
 
     # Proof and refutation take turns, each with more effort than before.
-    doubted = [claim for claim in claims if not _is_routine(claim, context)]
-    answer = refutation(doubted, GLANCE) or proof(thorough=False)
-    if (
-        answer := answer
-        or refutation((c for c in unproved() if c not in doubted), GLANCE)
-        or refutation(unproved(), SEARCH)
-    ):
+    routine = [claim for claim in claims if _is_routine(claim, context)]
+    answer = refutation([claim for claim in claims if claim not in routine], GLANCE) or proof(thorough=False)
+    answer = answer or refutation([claim for claim in unproved() if claim in routine], GLANCE)
+    if answer := answer or refutation(unproved(), SEARCH):
         return answer
     _require_consistent(context)
     found_faults = list(faults(unproved(), context)) if witness else []

@@ -45,11 +45,12 @@ def kinds_after(sentence: list[Item], kinds: Kinds) -> Kinds:
         return [name for at in re.findall(r"\d+", listed) for name in subjects[int(at)]]
 
     positive = {name for chain in chains for name in positive_symbols(chain)}
-    said = [(name, Kind.POSITIVE) for name in named(" ".join(_INTRODUCES.findall(text))) if name in positive]
+    introduced = named(" ".join(_INTRODUCES.findall(text)))
+    said = [(name, Kind.POSITIVE) for name in introduced if name in positive]
     for listed, kind in _described(text):
         said += ((name, Kind.POSITIVE if name in positive and kind == Kind.SIGNED else kind) for name in named(listed))
     ranged = (name for chain in chains if chain.signs[0].op == r"\in" for name in positive_symbols(chain))
-    anew = {name for name, _ in said} & set(named(" ".join(_INTRODUCES.findall(text))))
+    anew = {name for name, _ in said} & set(introduced)
     anew |= {name for name in ranged if kind_of(name, kinds) == Kind.ARRAY}
     new = {**kinds, **dict.fromkeys(anew, Kind.POSITIVE)}
     positive = {name for name, kind in said if kind == Kind.POSITIVE}

@@ -6,6 +6,7 @@ refutation is good, and the rest of the region is covered in the same way.
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from itertools import islice
 
 from sympy import Expr, Symbol
@@ -101,14 +102,7 @@ class Cover:
         return None
 
     def _doubt(self, goal: Goal, point: Point, is_futile: Callable[[], bool]) -> Doubt:
-        known: dict[bool, bool] = {}
-
-        def is_false(closely: bool) -> bool:
-            if closely not in known:
-                known[closely] = is_futile() or (closely and self._fails(goal, point))
-            return known[closely]
-
-        return is_false
+        return cache(lambda closely: is_futile() or (closely and self._fails(goal, point)))
 
     def _fails(self, goal: Goal, point: Point) -> bool:
         """Whether a witness against the goal is quickly found, so that the search may be given up."""

@@ -43,10 +43,11 @@ def _cancellations(expansion: Expansion) -> Iterator[Step]:
     sides = (expansion.relation.left, expansion.relation.right)
     for total in dict.fromkeys(node for side in sides for node in postorder_traversal(side) if node.is_Add):
         with suppress(Undecided):  # only the sides need have leading terms
-            size, parts = expansion.of(total).size, total.args
+            value, parts = expansion.of(total), total.args
+            size = value.size
             if size and any(expansion.outgrows(expansion.of(part).size or size, size) for part in parts):
                 shown = [step for part in parts for step in _as_far_as(size, part, expansion)]
-                lead = _formula(expansion.of(total).terms[:1], expansion)
+                lead = _formula(value.terms[:1], expansion)
                 yield Step(("The largest terms of ", total, " cancel, and leave ", lead, "."), substeps=tuple(shown))
 
 
